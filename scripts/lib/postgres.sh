@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Finds or installs the PostgreSQL to build against.
+
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+# The newest server that Debian's packages have put here, else their default.
+debian_version() {
+	local -a servers=(/usr/lib/postgresql/*/bin/postgres)
+	if ((${#servers[@]})); then
+		printf '%s\n' "${servers[@]}" | cut -d/ -f5 | sort -V | tail -n 1
+		return
+	fi
+	command -v apt-cache >/dev/null ||
+		die "no PostgreSQL server found: set PG_CONFIG to its pg_config"
+	say "PostgreSQL is not installed: looking for its packages."
+	apt_get update || say "Some package lists could not be updated."
+	LC_ALL=C apt-cache depends postgresql |
+		sed -n 's/.*Depends: postgresql-\([0-9]\+\)$/\1/p'
+}
+
+# Debian's server package creates and starts a cluster unless told not to.
+require_debian_server() (
+	local setting=/etc/postgresql-common/createcluster.d/jsonl_fdw.conf
+	if [[ $(missing_packages "postgresql-$1") ]]; then
+		as_root mkdir -p "${setting%/*}"
+		trap 'as_root rm -f "$setting"' EXIT
+		echo 'create_main_cluster = false' | as_root tee "$setting" >/dev/null
+	fi
+	require_packages "postgresql-$1" "postgresql-server-dev-$1"
+)
+
+# Sets PG_CONFIG and PG_MAJOR, and installs what a build needs.
+find_postgres() {
+	local bindir
+	if [[ ${PG_CONFIG-} ]]; then
+		bindir=$("$PG_CONFIG" --bindir) || die "cannot run PG_CONFIG=$PG_CONFIG"
+	elif ! bindir=$(pg_config --bindir 2>/dev/null) || [[ ! -x $bindir/postgres ]]; then
+		bindir=/usr/lib/postgresql/$(debian_version)/bin
+	fi
+	require_packages gcc libc6-dev make libjson-c-dev libisal-dev libzstd-dev libkrb5-dev
+	if [[ $bindir =~ ^/usr/lib/postgresql/([0-9]+)/bin$ ]]; then
+		require_debian_server "${BASH_REMATCH[1]}"
+	fi
+	[[ -x $bindir/postgres ]] || die "there is no PostgreSQL server in $bindir"
+
+	export PG_CONFIG=$bindir/pg_config
+	PG_MAJOR=$("$PG_CONFIG" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/')
+	((PG_MAJOR >= 14)) || die "PostgreSQL $PG_MAJOR is too old: 14 or later is needed"
+}
+
+# Sets PG_CONFIG to a major version: Debian's if it is installed, else
+# conda-forge's, in an environment that is made once and may be deleted.
+select_version() {
+	local cache=${XDG_CACHE_HOME:-$HOME/.cache} prefix
+	[[ $1 =~ ^1[4-8]$ ]] || die "\"$1\" is not a PostgreSQL version from 14 to 18"
+	export PG_CONFIG=/usr/lib/postgresql/$1/bin/pg_config
+	[[ ! -x ${PG_CONFIG%/*}/postgres ]] || return 0
+
+	# The server's user cannot read root's home.
+	((EUID != 0)) || cache=/var/cache
+	prefix=$cache/jsonl_fdw/pg$1
+	PG_CONFIG=$prefix/bin/pg_config
+	[[ ! -e $prefix/complete ]] || return 0
+	if ! command -v micromamba >/dev/null; then
+		say "PostgreSQL $1 comes from conda-forge, which needs micromamba on PATH."
+		say "Install micromamba, or set PG_CONFIG to a PostgreSQL $1 of your own."
+		exit 69
+	fi
+	(
+		umask 022
+		mkdir -p "${prefix%/*}"
+		exec 9>"$prefix.lock"
+		flock 9
+		[[ ! -e $prefix/complete ]] || exit 0
+		say "Installing PostgreSQL $1 from conda-forge in $prefix"
+		rm -rf "$prefix"
+		micromamba create -qy -p "$prefix" --override-channels -c conda-forge \
+			"postgresql=$1" json-c=0.18 isa-l zstd pgvector >&2
+		touch "$prefix/complete"
+	)
+}

@@ -1,0 +1,26 @@
+# Builds the programs that test src/json without a server: test/DIR/NAME.c
+# becomes $(OUT)/test/DIR/NAME. The scripts run this from the top folder.
+
+CC = gcc
+CPPFLAGS = -Isrc -D_GNU_SOURCE
+CFLAGS = -g -O2 -Wall -fno-strict-aliasing $(EXTRA_CFLAGS)
+SOURCES = $(wildcard src/json/*.c)
+LDLIBS = -lm
+
+ifdef WITHOUT_JSON_C
+CPPFLAGS += -DJSONL_WITHOUT_JSON_C
+SOURCES := $(filter-out src/json/jsonc%,$(SOURCES))
+else
+LDLIBS += -ljson-c
+endif
+
+PROGRAMS = $(patsubst %.c,$(OUT)/%,$(wildcard test/*/*.c))
+
+$(PROGRAMS): %: %.o $(SOURCES:%.c=$(OUT)/%.o)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(OUT)/%.o: %.c test/programs.mk
+	mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(wildcard $(OUT)/*/*/*.d)
