@@ -1,0 +1,110 @@
+/*
+ * json.h
+ *	  The few types that all of src/json shares.
+ *
+ * Nothing in this folder includes a PostgreSQL header or raises an error, so
+ * that it can be property-tested and fuzzed without a server.
+ */
+#ifndef JSONL_JSON_H
+#define JSONL_JSON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define JSONL_LIKELY(condition) __builtin_expect((condition) != 0, 1)
+#define JSONL_UNLIKELY(condition) __builtin_expect((condition) != 0, 0)
+#define JSONL_INLINE static inline __attribute__((always_inline))
+
+#define JSONL_MAX_DEPTH 1000
+
+/*
+ * Text is read in whole words and vectors, so every buffer given to this
+ * folder has this many readable bytes before and after its contents.
+ */
+#define JSONL_PADDING 320
+
+/* A piece of JSON as written: a string has its quotes and escapes. */
+typedef struct JsonlText
+{
+	const char *start;
+	size_t length;
+} JsonlText;
+
+/*
+ * The owner of all memory.  resize() acts as realloc() does but never returns
+ * NULL; it may longjmp.  The owner frees everything at once.
+ */
+typedef struct JsonlAllocator
+{
+	void *(*resize)(void *owner, void *old, size_t size);
+	void *owner;
+} JsonlAllocator;
+
+/* A growing buffer that keeps JSONL_PADDING around "bytes". */
+typedef struct JsonlBuffer
+{
+	char *bytes;
+	size_t capacity;
+} JsonlBuffer;
+
+/* Where a value that may span lines lies in its chunk and in its stream. */
+typedef struct JsonlRecord
+{
+	uint32_t end; /* position of the LF that follows it in the chunk */
+	uint64_t line;
+	uint64_t offset;
+} JsonlRecord;
+
+/*
+ * Whole lines, each ending in LF.  With "records", those mark the ends
+ * instead, and any other LF is white space.
+ */
+typedef struct JsonlChunk
+{
+	const char *text;
+	size_t length;
+	const JsonlRecord *records;
+} JsonlChunk;
+
+extern void *jsonl_allocate_zeroed(const JsonlAllocator *allocator,
+								   size_t size);
+extern void jsonl_buffer_reserve(JsonlBuffer *buffer,
+								 const JsonlAllocator *allocator,
+								 size_t capacity);
+
+/* Eight bytes, the first one lowest. */
+JSONL_INLINE uint64_t
+jsonl_load_word(const void *bytes)
+{
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+	word = __builtin_bswap64(word);
+#endif
+	return word;
+}
+
+#define JSONL_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+JSONL_INLINE bool
+jsonl_is_digit(char c)
+{
+	return (unsigned char) (c - '0') <= 9;
+}
+
+JSONL_INLINE bool
+jsonl_is_space(char c)
+{
+	return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+JSONL_INLINE bool
+jsonl_is_byte_order_mark(const char *text)
+{
+	return memcmp(text, "\xEF\xBB\xBF", 3) == 0;
+}
+
+#endif

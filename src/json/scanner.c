@@ -1,0 +1,119 @@
+/*
+ * scanner.c
+ *	  The scanner's entry points; scanner_state.h explains the method.
+ *
+ * The allocator of the path tree owns all memory.
+ */
+#include "json/scanner_state.h"
+#include "json/variant.h"
+
+/* A batch's spans should stay in the first-level cache where they can. */
+#define SPANS_PER_BATCH 3072
+#define FEWEST_LINES 16
+
+JsonlScanner *
+jsonl_scanner_create(JsonlPaths *paths, bool objects_only)
+{
+	JsonlScanner *scanner = paths->allocator.resize(paths->allocator.owner,
+													NULL, sizeof(*scanner));
+
+	/* The large arrays at the end are written before they are read. */
+	memset(scanner, 0, offsetof(JsonlScanner, lines.start));
+	scanner->paths = paths;
+	scanner->objects_only = objects_only;
+	scanner->lines.slot_count = paths->slot_count;
+	jsonl_steps_init(scanner);
+	return scanner;
+}
+
+void
+jsonl_scanner_feed(JsonlScanner *scanner, const JsonlChunk *chunk)
+{
+	size_t stretches = chunk->length / JSONL_STRETCH + 1;
+	size_t map_size = stretches * (JSONL_STRETCH / 8);
+
+	jsonl_buffer_reserve(&scanner->maps, &scanner->paths->allocator,
+						 2 * map_size + stretches);
+	scanner->string_stops = (uint8_t *) scanner->maps.bytes;
+	scanner->non_digits = scanner->string_stops + map_size;
+	scanner->suspect_stretches = scanner->non_digits + map_size;
+	scanner->chunk = *chunk;
+	scanner->position = 0;
+	scanner->lines_done = 0;
+	jsonl_variant->index_chunk(scanner);
+}
+
+JsonlLines *
+jsonl_scanner_next(JsonlScanner *scanner, int limit)
+{
+	const JsonlAllocator *allocator = &scanner->paths->allocator;
+	JsonlLines *lines = &scanner->lines;
+	size_t row_size = lines->slot_count * sizeof(JsonlSpan);
+	int fitting = (int) (SPANS_PER_BATCH / lines->slot_count);
+
+	lines->text = scanner->chunk.text;
+	lines->count = lines->irregular = 0;
+	lines->has_nonfinite = lines->has_bad_character = false;
+	if (scanner->position == scanner->chunk.length)
+		return lines;
+
+	if (limit > FEWEST_LINES && limit > fitting)
+		limit = fitting > FEWEST_LINES ? fitting : FEWEST_LINES;
+	if (limit > JSONL_BATCH_LINES)
+		limit = JSONL_BATCH_LINES;
+	if (limit > scanner->span_rows)
+	{
+		lines->spans = allocator->resize(allocator->owner, lines->spans,
+										 limit * row_size);
+		scanner->span_rows = limit;
+	}
+	memset(lines->spans, 0, limit * row_size);
+
+	jsonl_variant->scan_lines(scanner, limit);
+	if (scanner->any_suspect)
+		jsonl_check_suspect_lines(scanner);
+	scanner->lines_done += lines->count;
+	return lines;
+}
+
+JsonlLines *
+jsonl_scanner_scan_copy(JsonlScanner *scanner, JsonlText value)
+{
+	JsonlChunk chunk = {NULL, value.length + 1, &scanner->copy_record};
+
+	jsonl_buffer_reserve(&scanner->copy, &scanner->paths->allocator,
+						 chunk.length);
+	memcpy(scanner->copy.bytes, value.start, value.length);
+	scanner->copy.bytes[value.length] = '\n';
+	memset(scanner->copy.bytes + chunk.length, 0, JSONL_PADDING);
+	scanner->copy_record.end = (uint32_t) value.length;
+	chunk.text = scanner->copy.bytes;
+	jsonl_scanner_feed(scanner, &chunk);
+	return jsonl_scanner_next(scanner, 1);
+}
+
+const char *
+jsonl_status_text(JsonlStatus status)
+{
+	static const char *const texts[] = {
+		[JSONL_OK] = "valid",
+		[JSONL_BLANK] = "blank line",
+		[JSONL_NOT_AN_OBJECT] = "not a JSON object",
+		[JSONL_BAD_UTF8] = "invalid UTF-8",
+		[JSONL_TOO_DEEP] = "more than 1000 levels of nesting",
+		[JSONL_TOO_LONG] = "line is too long",
+		[JSONL_ALTERED_BY_JSONC] = "json-c would alter a value",
+		[JSONL_EXPECTED_VALUE] = "expected a value",
+		[JSONL_EXPECTED_KEY] = "expected a key in double quotes",
+		[JSONL_EXPECTED_COLON] = "expected a colon",
+		[JSONL_EXPECTED_SEPARATOR] = "expected a comma or a closing bracket",
+		[JSONL_UNFINISHED] = "unexpected end of data",
+		[JSONL_BAD_NUMBER] = "invalid number",
+		[JSONL_BAD_ESCAPE] = "invalid escape sequence",
+		[JSONL_CONTROL_CHARACTER] = "unescaped control character in a string",
+		[JSONL_TRAILING_TEXT] = "unexpected text after the value",
+		[JSONL_REFUSED_BY_JSONC] = "json-c cannot read the line",
+	};
+
+	return texts[status];
+}

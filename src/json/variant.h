@@ -1,0 +1,36 @@
+/*
+ * variant.h
+ *	  The routines that are compiled once for each instruction set.
+ *
+ * A variant_*.c file defines a few vector primitives and then includes
+ * variant_body.h, which holds the one algorithm.
+ */
+#ifndef JSONL_VARIANT_H
+#define JSONL_VARIANT_H
+
+#include "json/json.h"
+
+struct JsonlScanner;
+
+typedef struct JsonlVariant
+{
+	const char *name;
+	void (*index_chunk)(struct JsonlScanner *scanner);
+	void (*scan_lines)(struct JsonlScanner *scanner, int limit);
+	ptrdiff_t (*unescape)(char *into, const char *body, size_t length,
+						  bool replace);
+	size_t (*count_characters)(const char *utf8, size_t length);
+	size_t (*count_line_ends)(const char *text, size_t length);
+} JsonlVariant;
+
+extern const JsonlVariant jsonl_variant_plain;
+extern const JsonlVariant jsonl_variant_avx2;
+extern const JsonlVariant jsonl_variant_neon;
+
+/* The variant in use.  It may change between any two calls. */
+extern const JsonlVariant *jsonl_variant;
+
+/* The variants that this processor can run, best first, then NULL. */
+extern const JsonlVariant *const *jsonl_usable_variants(void);
+
+#endif
