@@ -1,0 +1,100 @@
+/*
+ * compat.h
+ *	  Every difference between PostgreSQL 14 and 18 that the code meets.
+ */
+#ifndef JSONL_COMPAT_H
+#define JSONL_COMPAT_H
+
+#include "access/xact.h"
+#include "commands/explain.h"
+#include "commands/vacuum.h"
+#include "nodes/pathnodes.h"
+#include "optimizer/pathnode.h"
+#include "utils/acl.h"
+#include "utils/formatting.h"
+#include "utils/guc.h"
+#include "utils/sampling.h"
+
+#if PG_VERSION_NUM < 140000
+#error "jsonl_fdw needs PostgreSQL 14 or later"
+#endif
+
+#if PG_VERSION_NUM >= 160000
+#include "nodes/miscnodes.h"
+#include "varatt.h"
+#endif
+
+#if PG_VERSION_NUM >= 180000
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
+#endif
+
+#if PG_VERSION_NUM < 150000
+#define MarkGUCPrefixReserved(prefix) EmitWarningsOnPlaceholders(prefix)
+#define jsonl_has_server_role(role) is_member_of_role(GetUserId(), role)
+#define jsonl_random_fraction(state) sampler_random_fract((state)->randstate)
+#else
+#define jsonl_has_server_role(role) has_privs_of_role(GetUserId(), role)
+#define jsonl_random_fraction(state) sampler_random_fract(&(state)->randstate)
+#endif
+
+/* 16 drops the GROUP BY keys that are redundant. */
+#if PG_VERSION_NUM < 160000
+#define jsonl_group_clause(root) ((root)->parse->groupClause)
+#else
+#define jsonl_group_clause(root) ((root)->processed_groupClause)
+#endif
+
+#if PG_VERSION_NUM < 170000
+#define JSONL_HAS_PARALLEL_SUBTRANSACTIONS false
+#else
+#define JSONL_HAS_PARALLEL_SUBTRANSACTIONS true
+#endif
+
+#if PG_VERSION_NUM < 180000
+#define jsonl_analyze_delay_point() vacuum_delay_point()
+#else
+#define jsonl_analyze_delay_point() vacuum_delay_point(true)
+#endif
+
+static inline ForeignPath *
+jsonl_create_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
+					   double rows, Cost startup_cost, Cost total_cost)
+{
+	return create_foreignscan_path(root, rel, target, rows,
+#if PG_VERSION_NUM >= 180000
+								   0,
+#endif
+								   startup_cost, total_cost, NIL,
+								   rel->lateral_relids, NULL,
+#if PG_VERSION_NUM >= 170000
+								   NIL,
+#endif
+								   NIL);
+}
+
+/*
+ * Match text strictly against a template.  False if it does not fit; a faulty
+ * template raises an error.
+ */
+static inline bool
+jsonl_parse_datetime(text *input, text *template, Oid collation, Datum *value,
+					 Oid *type, int *zone)
+{
+	int32 typmod;
+#if PG_VERSION_NUM < 160000
+	bool failed = false;
+
+	*value = parse_datetime(input, template, collation, true, type, &typmod,
+							zone, &failed);
+	return !failed;
+#else
+	ErrorSaveContext errors = {.type = T_ErrorSaveContext};
+
+	*value = parse_datetime(input, template, collation, true, type, &typmod,
+							zone, (Node *) &errors);
+	return !errors.error_occurred;
+#endif
+}
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * memory.h
+ *	  Memory contexts as allocators, clean-up on error, and an arena.
+ */
+#ifndef JSONL_MEMORY_H
+#define JSONL_MEMORY_H
+
+#include "json/json.h"
+
+/* Memory for one batch of values: taking some is an addition and a test. */
+typedef struct JsonlArena
+{
+	char *next;
+	char *end;
+	char *block; /* kept from batch to batch */
+	size_t block_size;
+	bool overflowed;
+	MemoryContext owner;   /* of the block */
+	MemoryContext context; /* for the batch's other allocations */
+} JsonlArena;
+
+extern JsonlAllocator jsonl_context_allocator(MemoryContext context);
+
+/*
+ * Have the current context call this when it goes, which is the only notice
+ * that we get of an error.  The function must not raise one.
+ */
+extern void jsonl_at_context_end(MemoryContextCallbackFunction function,
+								 void *argument);
+
+extern void jsonl_arena_init(JsonlArena *arena);
+extern void jsonl_arena_reset(JsonlArena *arena);
+extern void jsonl_arena_release(JsonlArena *arena);
+extern void jsonl_arena_extend(JsonlArena *arena, size_t size);
+
+/* Aligned room for at least "size" bytes, to be claimed by the next call. */
+static inline char *
+jsonl_arena_reserve(JsonlArena *arena, size_t size)
+{
+	if (unlikely(MAXALIGN(size) > (size_t) (arena->end - arena->next)))
+		jsonl_arena_extend(arena, MAXALIGN(size));
+	return arena->next;
+}
+
+static inline void
+jsonl_arena_claim(JsonlArena *arena, size_t size)
+{
+	arena->next += MAXALIGN(size);
+}
+
+static inline void *
+jsonl_arena_allocate(JsonlArena *arena, size_t size)
+{
+	char *start = jsonl_arena_reserve(arena, size);
+
+	jsonl_arena_claim(arena, size);
+	return start;
+}
+
+#endif

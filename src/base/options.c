@@ -1,0 +1,282 @@
+/*
+ * options.c
+ *	  The one table of options, which drives checking, parsing and hints.
+ *
+ * Strings point into the caller's lists; the rest is in the current context.
+ */
+#include "postgres.h"
+
+#include "commands/defrem.h"
+#include "foreign/foreign.h"
+#include "lib/stringinfo.h"
+#include "utils/builtins.h"
+
+#include "base/options.h"
+
+#define MOST_CHOICES 4
+
+typedef enum OptionKind
+{
+	OPTION_TEXT,	 /* char *, not empty */
+	OPTION_ANY_TEXT, /* char * */
+	OPTION_CHOICE,	 /* an enum */
+	OPTION_COUNT,	 /* int64 */
+	OPTION_SIZE		 /* int64, written with a unit */
+} OptionKind;
+
+typedef struct Option
+{
+	const char *name;
+	size_t offset;
+	int places;
+	OptionKind kind;
+	const char *choices[MOST_CHOICES + 1];
+	int64 least;
+	int64 most;
+} Option;
+
+#define INPUT (JSONL_ON_TABLE | JSONL_ON_IMPORT)
+#define READING (INPUT | JSONL_ON_SERVER | JSONL_ON_COPY_FROM)
+
+#define TABLE_OPTION(name) #name, offsetof(JsonlOptions, name)
+#define COLUMN_OPTION(name)                                                   \
+#name, offsetof(JsonlColumnOptions, name), JSONL_ON_COLUMN
+
+/* A server that named files would lend them to anyone with USAGE on it. */
+static const Option all_options[] = {
+	{TABLE_OPTION(filename), INPUT, OPTION_TEXT},
+	{TABLE_OPTION(program), INPUT, OPTION_TEXT},
+	{TABLE_OPTION(directory), JSONL_ON_IMPORT, OPTION_TEXT},
+	{TABLE_OPTION(depth), JSONL_ON_IMPORT, OPTION_COUNT, {0}, 1, 1000},
+	{TABLE_OPTION(sample_size),
+	 JSONL_ON_IMPORT,
+	 OPTION_SIZE,
+	 {0},
+	 1,
+	 PG_INT64_MAX},
+	{TABLE_OPTION(reject), READING, OPTION_CHOICE, {"raise", "log", "skip"}},
+	{TABLE_OPTION(reject_limit), READING, OPTION_COUNT, {0}, 0, PG_INT64_MAX},
+	{TABLE_OPTION(reject_table), JSONL_ON_COPY_FROM, OPTION_TEXT},
+	{TABLE_OPTION(parser), READING, OPTION_CHOICE, {"strict", "json-c"}},
+	{TABLE_OPTION(layout), READING, OPTION_CHOICE, {"lines", "document"}},
+	{TABLE_OPTION(bad_characters),
+	 READING,
+	 OPTION_CHOICE,
+	 {"reject", "replace"}},
+	{COLUMN_OPTION(key), OPTION_ANY_TEXT},
+	{COLUMN_OPTION(path), OPTION_TEXT},
+	{COLUMN_OPTION(datetime_format), OPTION_TEXT},
+	{COLUMN_OPTION(bad_value), OPTION_CHOICE, {"null"}},
+	{COLUMN_OPTION(meta),
+	 OPTION_CHOICE,
+	 {"filename", "line", "offset", "rest"}},
+	{COLUMN_OPTION(partition), OPTION_TEXT},
+};
+
+const JsonlOptions jsonl_default_options = {
+	.reject_limit = JSONL_NO_LIMIT,
+	.depth = 1,
+	.sample_size = INT64CONST(1024) * 1024 * 1024,
+};
+
+const JsonlColumnOptions jsonl_default_column_options = {
+	.bad_value = JSONL_BAD_VALUE_REJECT,
+	.meta = JSONL_META_NONE,
+};
+
+static const Option *
+find_option(const char *name, JsonlPlace place)
+{
+	for (size_t i = 0; i < lengthof(all_options); i++)
+	{
+		if ((all_options[i].places & place) &&
+			strcmp(all_options[i].name, name) == 0)
+			return &all_options[i];
+	}
+	return NULL;
+}
+
+static void
+append_to_list(StringInfo list, const char *item)
+{
+	appendStringInfo(list, "%s%s", list->len > 0 ? ", " : "", item);
+}
+
+static void
+refuse_name(const char *name, JsonlPlace place)
+{
+	StringInfo valid = makeStringInfo();
+	const char *advice = "";
+
+	for (size_t i = 0; i < lengthof(all_options); i++)
+	{
+		if (all_options[i].places & place)
+			append_to_list(valid, all_options[i].name);
+	}
+	if (strcmp(name, "on_error") == 0 && (place & READING))
+		advice = "Use reject 'log' or reject 'skip' to go on past bad lines. ";
+	ereport(ERROR,
+			(errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
+			 errmsg("invalid option \"%s\"", name),
+			 valid->len > 0 ?
+				 errhint("%sValid options in this context are: %s.", advice,
+						 valid->data) :
+				 errhint("There are no valid options in this context.")));
+}
+
+static void
+refuse_value(const Option *option, const char *value, const char *valid)
+{
+	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("invalid value for option \"%s\": \"%s\"",
+						   option->name, value),
+					errhint("Valid values are: %s.", valid)));
+}
+
+static int
+parse_choice(const Option *option, const char *value)
+{
+	StringInfo valid = makeStringInfo();
+	int i;
+
+	for (i = 0; option->choices[i]; i++)
+	{
+		if (pg_strcasecmp(option->choices[i], value) == 0)
+			return i;
+		append_to_list(valid, option->choices[i]);
+	}
+	refuse_value(option, value, valid->data);
+	return i;
+}
+
+static int64
+parse_count(const Option *option, const char *value)
+{
+	char *end;
+	int64 count;
+
+	errno = 0;
+	count = strtoll(value, &end, 10);
+	if (errno != 0 || end == value || *end != '\0' || count < option->least ||
+		count > option->most)
+		refuse_value(option, value,
+					 psprintf("whole numbers from %lld to %lld",
+							  (long long) option->least,
+							  (long long) option->most));
+	return count;
+}
+
+static int64
+parse_size(const Option *option, const char *value)
+{
+	int64 size = DatumGetInt64(
+		DirectFunctionCall1(pg_size_bytes, CStringGetTextDatum(value)));
+
+	if (size < option->least)
+		refuse_value(option, value, "sizes above zero, such as 100MB");
+	return size;
+}
+
+static void
+apply_definitions(void *target, List *definitions, JsonlPlace place)
+{
+	bool seen[lengthof(all_options)] = {0};
+	ListCell *cell;
+
+	foreach(cell, definitions)
+	{
+		DefElem *definition = lfirst_node(DefElem, cell);
+		const Option *option = find_option(definition->defname, place);
+		void *field;
+		char *value;
+
+		if (!option)
+		{
+			refuse_name(definition->defname, place);
+			continue;
+		}
+		if (seen[option - all_options])
+			ereport(ERROR, (errcode(ERRCODE_SYNTAX_ERROR),
+							errmsg("option \"%s\" provided more than once",
+								   option->name)));
+		seen[option - all_options] = true;
+
+		field = (char *) target + option->offset;
+		value = defGetString(definition);
+		if (option->kind == OPTION_CHOICE)
+			*(int *) field = parse_choice(option, value);
+		else if (option->kind == OPTION_COUNT)
+			*(int64 *) field = parse_count(option, value);
+		else if (option->kind == OPTION_SIZE)
+			*(int64 *) field = parse_size(option, value);
+		else if (option->kind == OPTION_TEXT && value[0] == '\0')
+			refuse_value(option, value, "strings that are not empty");
+		else
+			*(char **) field = value;
+	}
+}
+
+static void
+refuse_together(int count, const char *names)
+{
+	if (count > 1)
+		ereport(ERROR,
+				(errcode(ERRCODE_SYNTAX_ERROR),
+				 errmsg("only one of the options %s may be given", names)));
+}
+
+void
+jsonl_apply_options(JsonlOptions *options, List *definitions, JsonlPlace place)
+{
+	apply_definitions(options, definitions, place);
+	refuse_together((options->filename != NULL) + (options->program != NULL) +
+						(options->directory != NULL),
+					place == JSONL_ON_IMPORT ?
+						"filename, program and directory" :
+						"filename and program");
+}
+
+void
+jsonl_apply_column_options(JsonlColumnOptions *options, List *definitions)
+{
+	apply_definitions(options, definitions, JSONL_ON_COLUMN);
+	refuse_together((options->key != NULL) + (options->path != NULL) +
+						(options->meta != JSONL_META_NONE) +
+						(options->partition != NULL),
+					"key, path, meta and partition");
+}
+
+bool
+jsonl_option_fits(const char *name, JsonlPlace place)
+{
+	return find_option(name, place) != NULL;
+}
+
+JsonlOptions *
+jsonl_table_options(Oid relid)
+{
+	ForeignTable *table = GetForeignTable(relid);
+	JsonlOptions *options = palloc(sizeof(JsonlOptions));
+
+	*options = jsonl_default_options;
+	jsonl_apply_options(options, GetForeignServer(table->serverid)->options,
+						JSONL_ON_SERVER);
+	jsonl_apply_options(options, table->options, JSONL_ON_TABLE);
+
+	/* A wrapper made without the validator lets such a table through. */
+	if (!options->filename && !options->program)
+		ereport(ERROR,
+				(errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
+				 errmsg("foreign table has neither filename nor program")));
+	return options;
+}
+
+JsonlColumnOptions
+jsonl_column_options(Oid relid, AttrNumber attnum)
+{
+	JsonlColumnOptions options = jsonl_default_column_options;
+
+	jsonl_apply_column_options(&options,
+							   GetForeignColumnOptions(relid, attnum));
+	return options;
+}

@@ -1,0 +1,113 @@
+/*
+ * options.h
+ *	  The options of servers, tables, columns, IMPORT and COPY.
+ */
+#ifndef JSONL_OPTIONS_H
+#define JSONL_OPTIONS_H
+
+#include "access/attnum.h"
+#include "nodes/pg_list.h"
+
+/* Where an option is written. */
+typedef enum JsonlPlace
+{
+	JSONL_ON_OTHER = 0, /* the wrapper or a user mapping, which take none */
+	JSONL_ON_SERVER = 1 << 0,
+	JSONL_ON_TABLE = 1 << 1,
+	JSONL_ON_COLUMN = 1 << 2,
+	JSONL_ON_IMPORT = 1 << 3,
+	JSONL_ON_COPY_FROM = 1 << 4,
+	JSONL_ON_COPY_TO = 1 << 5
+} JsonlPlace;
+
+/* Each of these follows the order of its option's values in options.c. */
+typedef enum JsonlRejectMode
+{
+	JSONL_REJECT_RAISE,
+	JSONL_REJECT_LOG,
+	JSONL_REJECT_SKIP
+} JsonlRejectMode;
+
+typedef enum JsonlParser
+{
+	JSONL_PARSER_STRICT,
+	JSONL_PARSER_JSONC
+} JsonlParser;
+
+typedef enum JsonlLayout
+{
+	JSONL_LAYOUT_LINES,
+	JSONL_LAYOUT_DOCUMENT
+} JsonlLayout;
+
+typedef enum JsonlBadCharacters
+{
+	JSONL_BAD_CHARACTERS_REJECT,
+	JSONL_BAD_CHARACTERS_REPLACE
+} JsonlBadCharacters;
+
+typedef enum JsonlBadValue
+{
+	JSONL_BAD_VALUE_REJECT = -1,
+	JSONL_BAD_VALUE_NULL
+} JsonlBadValue;
+
+typedef enum JsonlMeta
+{
+	JSONL_META_NONE = -1,
+	JSONL_META_FILENAME,
+	JSONL_META_LINE,
+	JSONL_META_OFFSET,
+	JSONL_META_REST
+} JsonlMeta;
+
+#define JSONL_NO_LIMIT (-1)
+
+typedef struct JsonlOptions
+{
+	char *filename;
+	char *program;
+	JsonlRejectMode reject;
+	int64 reject_limit;
+	JsonlParser parser;
+	JsonlLayout layout;
+	JsonlBadCharacters bad_characters;
+
+	/* IMPORT and jsonl_describe() */
+	char *directory;
+	int64 depth;
+	int64 sample_size;
+
+	/* COPY FROM */
+	char *reject_table;
+} JsonlOptions;
+
+typedef struct JsonlColumnOptions
+{
+	char *key;
+	char *path;
+	char *datetime_format;
+	JsonlBadValue bad_value;
+	JsonlMeta meta;
+	char *partition;
+} JsonlColumnOptions;
+
+extern const JsonlOptions jsonl_default_options;
+extern const JsonlColumnOptions jsonl_default_column_options;
+
+/*
+ * Check a list of DefElems and lay it over the options.  Roles are the
+ * caller's business.
+ */
+extern void jsonl_apply_options(JsonlOptions *options, List *definitions,
+								JsonlPlace place);
+extern void jsonl_apply_column_options(JsonlColumnOptions *options,
+									   List *definitions);
+
+extern bool jsonl_option_fits(const char *name, JsonlPlace place);
+
+/* A foreign table's options, over its server's. */
+extern JsonlOptions *jsonl_table_options(Oid relid);
+extern JsonlColumnOptions jsonl_column_options(Oid relid, AttrNumber attnum);
+
+#endif

@@ -1,0 +1,25 @@
+/*
+ * roles.h
+ *	  Who may name server files, and who may see their text.
+ */
+#ifndef JSONL_ROLES_H
+#define JSONL_ROLES_H
+
+#include "utils/relcache.h"
+
+#include "base/options.h"
+
+/* Raise unless the user has the role; "action" completes "permission denied
+ * to". */
+extern void jsonl_require_role(Oid role, const char *action);
+
+/* Raise unless the user may read what the options name. */
+extern void jsonl_require_input_role(const JsonlOptions *options);
+
+/* A line may hold keys that the table hides from everyone else. */
+extern bool jsonl_has_owner_privileges(Relation table);
+
+/* Open one of our foreign tables for a user with its owner's privileges. */
+extern Relation jsonl_open_owned_table(Oid relid);
+
+#endif

@@ -1,0 +1,15 @@
+/*
+ * settings.h
+ *	  The jsonl_fdw.* configuration parameters.
+ */
+#ifndef JSONL_SETTINGS_H
+#define JSONL_SETTINGS_H
+
+extern int jsonl_max_line_size;
+extern int jsonl_range_size;
+extern bool jsonl_enable_filter_pushdown;
+extern bool jsonl_enable_aggregate_pushdown;
+
+extern void jsonl_define_settings(void);
+
+#endif

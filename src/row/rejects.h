@@ -1,0 +1,38 @@
+/*
+ * rejects.h
+ *	  Rejected lines, as messages and as rows.
+ */
+#ifndef JSONL_REJECTS_H
+#define JSONL_REJECTS_H
+
+#include "json/json.h"
+#include "row/problem.h"
+
+/* filename, line, byte_offset, column_name, reason, raw */
+#define JSONL_REJECT_COLUMNS 6
+
+typedef struct JsonlLocation
+{
+	const char *name;  /* the file's path, or the program's command */
+	const char *label; /* for messages, such as: file "a.jsonl" */
+	int64 line;		   /* from 1 */
+	int64 offset;	   /* of the line's first byte, after decompression */
+} JsonlLocation;
+
+typedef struct JsonlReject
+{
+	JsonlLocation location;
+	const char *column; /* NULL if the line is malformed */
+	JsonlProblem problem;
+	JsonlText raw;	 /* without its line end */
+	size_t fault_at; /* where in "raw" to start quoting */
+} JsonlReject;
+
+extern void jsonl_report_reject(int level, const JsonlReject *reject,
+								bool may_show_text, int64 passed_limit);
+
+/* The row that jsonl_rejects() returns, in the current memory context. */
+extern void jsonl_reject_values(const JsonlReject *reject, bool may_show_text,
+								Datum *values, bool *nulls);
+
+#endif
