@@ -1,0 +1,181 @@
+"""Runs and times tasks in PostgreSQL, DuckDB and ClickHouse, on equal cores."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psycopg
+
+from cases import PEERS, Task
+from data import HERE, Data
+from tables import COMPOSITE_DDL
+
+Rows = list[list[str | None]]
+
+# Quick statements are repeated for this long, and slow ones for no longer.
+LEAST_SECONDS = 0.1
+MOST_SECONDS = 4.0
+
+
+class EngineError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    rows: Rows
+
+
+def cpus(count: int) -> list[int]:
+    """One CPU from each of so many physical cores."""
+    topology = "/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
+    allowed = sorted(os.sched_getaffinity(0))
+    cores = {Path(topology.format(cpu)).read_text(): cpu for cpu in allowed}
+    if len(cores) < count:
+        raise EngineError(f"needs {count} cores, and the machine has {len(cores)}")
+    return list(cores.values())[-count:]
+
+
+def best(run: Callable[[], Timing], repeats: int) -> Timing:
+    runs = [run()]
+    while repeats > 1:
+        spent = sum(timing.seconds for timing in runs)
+        if spent > (LEAST_SECONDS if len(runs) >= repeats else MOST_SECONDS):
+            break
+        runs.append(run())
+    return min(runs, key=lambda timing: timing.seconds)
+
+
+class Postgres:
+    def __init__(self, connection: psycopg.Connection[tuple[object, ...]]) -> None:
+        self.connection = connection
+        self.query("SET client_min_messages = error; SET timezone = 'UTC'")
+        self.query("SET datestyle = ISO; CREATE EXTENSION file_fdw")
+        self.query("CREATE SERVER files FOREIGN DATA WRAPPER file_fdw")
+        self.query(f"{COMPOSITE_DDL}; SET search_path = task, public")
+
+    def add_jsonl_fdw(self) -> None:
+        """This also loads the library, which COPY needs."""
+        self.query("CREATE EXTENSION jsonl_fdw")
+        self.query("CREATE SERVER jsonl FOREIGN DATA WRAPPER jsonl_fdw")
+
+    def query(self, sql: str) -> Rows:
+        return self._timed(sql).rows
+
+    def measure(self, task: Task, repeats: int, input_file: Path) -> Timing:
+        def run() -> Timing:
+            for sql in task.reset:
+                self.query(sql)
+            if "FROM STDIN" in task.sql:
+                return self._send(task.sql, input_file)
+            return self._timed(task.sql)
+
+        # A backend has no threads: pinning it only spares it from migrating.
+        with suppress(PermissionError):
+            os.sched_setaffinity(self.connection.info.backend_pid, cpus(task.cores))
+        self.query(f"SET max_parallel_workers_per_gather = {task.cores - 1}")
+        self.query("DROP SCHEMA IF EXISTS task CASCADE; CREATE SCHEMA task")
+        for sql in task.setup:
+            self.query(sql)
+        timing = best(run, repeats)
+        for sql in task.answer:
+            timing = Timing(timing.seconds, self.query(sql))
+        return timing
+
+    def _timed(self, sql: str) -> Timing:
+        """Goes straight to libpq, as a cursor takes longer than a small query."""
+        start = time.perf_counter()
+        result = self.connection.pgconn.exec_(sql.encode())
+        seconds = time.perf_counter() - start
+        if result.error_message:
+            raise EngineError(result.error_message.decode().strip())
+        values = (
+            [result.get_value(row, field) for field in range(result.nfields)]
+            for row in range(result.ntuples)
+        )
+        rows = [[v if v is None else v.decode() for v in row] for row in values]
+        return Timing(seconds, rows)
+
+    def _send(self, sql: str, input_file: Path) -> Timing:
+        start = time.perf_counter()
+        try:
+            with input_file.open("rb") as file, self.connection.cursor() as cursor:
+                with cursor.copy(sql.encode()) as copy:
+                    while block := file.read(1 << 17):
+                        copy.write(block)
+        except psycopg.Error as error:
+            raise EngineError(str(error)) from error
+        return Timing(time.perf_counter() - start, [])
+
+
+@contextmanager
+def scratch_database() -> Iterator[Postgres]:
+    name = f"jsonl_bench_{os.getpid()}"
+    first = os.environ.get("PGDATABASE", "postgres")
+    with psycopg.connect(dbname=first, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
+        try:
+            with psycopg.connect(
+                dbname=name, autocommit=True, client_encoding="UTF8"
+            ) as connection:
+                yield Postgres(connection)
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+class Peer:
+    """A Node process, pinned so that helper threads get no core of their own."""
+
+    def __init__(self, engine: str, cores: int, cleanup: ExitStack) -> None:
+        if not (HERE / "node_modules" / "chdb").exists():
+            print("installing DuckDB and ClickHouse from npm")
+            # package.json names exact versions.
+            install = ["npm", "install", "--ignore-scripts", "--no-package-lock"]
+            subprocess.run(install, cwd=HERE, check=True)
+        pin = ["taskset", "--cpu-list", ",".join(map(str, cpus(cores)))]
+        command = [*pin, "node", str(HERE / "peer.mjs"), engine, str(cores)]
+        pipe = subprocess.PIPE
+        self.process = cleanup.enter_context(
+            subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8")
+        )
+
+    def timed(self, sql: str) -> Timing:
+        assert self.process.stdin and self.process.stdout
+        print(json.dumps(sql), file=self.process.stdin, flush=True)
+        reply = json.loads(self.process.stdout.readline() or '{"error": "it ended"}')
+        if "error" in reply:
+            raise EngineError(reply["error"])
+        rows = [json.loads(r, parse_int=str, parse_float=str) for r in reply["rows"]]
+        return Timing(reply["seconds"], rows)
+
+
+class Engines:
+    def __init__(self, data: Data, cleanup: ExitStack) -> None:
+        self.data = data
+        self.cleanup = cleanup
+        self.postgres = cleanup.enter_context(scratch_database())
+        self.peers: dict[tuple[str, int], Peer] = {}
+
+    def measure(self, task: Task, repeats: int) -> Timing:
+        input_file = self.data.ensure(task.file)
+        if task.once or repeats == 1:
+            repeats = 1
+            self.data.warm(input_file)
+        if task.engine not in PEERS:
+            return self.postgres.measure(task, repeats, input_file)
+        key = (task.engine, task.cores)
+        if key not in self.peers:
+            self.peers[key] = Peer(*key, self.cleanup)
+        return best(lambda: self.peers[key].timed(task.sql), repeats)
+
+    def versions(self) -> dict[str, str]:
+        found = {"PostgreSQL": str(self.postgres.query("SHOW server_version")[0][0])}
+        for (engine, _), peer in self.peers.items():
+            found[PEERS[engine]] = str(peer.timed("SELECT version()").rows[0][0])
+        return found
