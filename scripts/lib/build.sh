@@ -7,9 +7,11 @@ source "$(dirname "${BASH_SOURCE[0]}")/postgres.sh"
 
 FLAVOUR=${JSONL_FLAVOUR:-default}
 SANITIZERS='-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+# How a function that differs between PostgreSQL's versions shows itself.
+FLAVOUR_CFLAGS='-Werror=implicit-function-declaration -Werror=incompatible-pointer-types'
 case $FLAVOUR in
-default) FLAVOUR_CFLAGS= ;;
-sanitize) FLAVOUR_CFLAGS="-O1 $SANITIZERS" ;;
+default) ;;
+sanitize) FLAVOUR_CFLAGS+=" -O1 $SANITIZERS" ;;
 *) die "JSONL_FLAVOUR must be default or sanitize" ;;
 esac
 
@@ -32,6 +34,12 @@ configure_build() {
 	fi
 }
 
+copy_sources() (
+	cd "$ROOT" || exit
+	cp --preserve=timestamps --parents Makefile jsonl_fdw.c jsonl_fdw.control \
+		src/*/*.[ch] sql/jsonl_fdw--*.sql "$1"
+)
+
 # Builds, and installs under the folder $1. The build works on copies that keep
 # their times: VPATH would pick up objects that a plain make left in the tree.
 build_extension() (
@@ -39,10 +47,8 @@ build_extension() (
 	exec 9>"$BUILD/lock"
 	flock 9
 	[[ -e $BUILD/jsonl_fdw.so ]] || say "Building jsonl_fdw for PostgreSQL $PG_MAJOR."
-	cd "$ROOT" || exit
 	rm -f "$BUILD"/src/*/*.[ch] "$BUILD"/sql/* "$BUILD/jsonl_fdw.so"
-	cp --preserve=timestamps --parents Makefile jsonl_fdw.c jsonl_fdw.control \
-		src/*/*.[ch] sql/jsonl_fdw--*.sql "$BUILD"
+	copy_sources "$BUILD"
 	MAKEFLAGS='' make -s -C "$BUILD" -j "$(nproc)" "${MAKE_ARGUMENTS[@]}" \
 		DESTDIR="$1" install >&2
 )
@@ -70,12 +76,15 @@ rewrite_folders() {
 	' "$@"
 }
 
-# A library built with ASan needs its runtime loaded before anything else.
+# A library built with ASan needs its runtime loaded before anything else. The
+# empty library starts that runtime first, too: started by a malloc inside
+# another library's call to gettext, it deadlocks.
 preload_sanitizers() {
+	gcc -shared -fPIC -fsanitize=address -Wl,-z,initfirst -o "$1.first.so" -x c /dev/null
 	mv "$1" "$1.real"
 	cat >"$1" <<-END
 		#!/bin/sh
-		export LD_PRELOAD=$(gcc -print-file-name=libasan.so)
+		export LD_PRELOAD=$(gcc -print-file-name=libasan.so):\$0.first.so
 		export ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0:abort_on_error=1
 		export UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
 		exec "\$0.real" "\$@"
