@@ -16,8 +16,15 @@ REGRESS_OPTS = --encoding=UTF8 --no-locale
 BOTH_PARSERS = $(shell grep -l '^.i sql/include/setup_both_parsers' $(SUITES) /dev/null)
 
 PG_CONFIG ?= pg_config
+
+# These targets install what they need, so they work without PostgreSQL.
+ifneq ($(filter-out bench dist deb,$(or $(MAKECMDGOALS),all)),)
 PGXS := $(shell $(PG_CONFIG) --pgxs)
+ifeq ($(wildcard $(PGXS)),)
+$(error PostgreSQL's server headers are missing: install them, or set PG_CONFIG)
+endif
 include $(PGXS)
+endif
 
 -include $(OBJS:.o=.d)
 $(OBJS): Makefile
@@ -31,4 +38,12 @@ installcheck-json-c:
 bench:
 	bench/run
 
-.PHONY: installcheck-json-c bench
+# The archive for PGXN holds what is committed.
+DIST = $(EXTENSION)-$(shell sed -n 's/^  "version": "\(.*\)",$$/\1/p' META.json)
+dist:
+	git archive --format=zip --prefix=$(DIST)/ --output=$(DIST).zip HEAD
+
+deb:
+	scripts/deb
+
+.PHONY: installcheck-json-c bench dist deb
