@@ -1,0 +1,34 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    name: ${{ matrix.step }}
+    runs-on: ubuntu-latest
+    container:
+      image: debian:12
+      options: --init
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        step: [test, lint, matrix, sanitize, fuzz, arm, packages]
+    steps:
+      - name: Install git
+        run: |
+          apt-get update
+          apt-get install -y --no-install-recommends ca-certificates git
+          git config --system --add safe.directory '*'
+      - uses: actions/checkout@v4
+      # For the other PostgreSQL versions, which pg_upgrade's test needs too.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: .ci/run ${{ matrix.step }}
