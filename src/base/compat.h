@@ -38,6 +38,9 @@
 #define jsonl_random_fraction(state) sampler_random_fract(&(state)->randstate)
 #endif
 
+/* Whether type "char" reads \ooo as one byte. */
+#define JSONL_CHAR_READS_OCTAL (PG_VERSION_NUM >= 150000)
+
 /* 16 drops the GROUP BY keys that are redundant. */
 #if PG_VERSION_NUM < 160000
 #define jsonl_group_clause(root) ((root)->parse->groupClause)

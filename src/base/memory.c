@@ -34,6 +34,15 @@ jsonl_at_context_end(MemoryContextCallbackFunction function, void *argument)
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, callback);
 }
 
+JsonlText
+jsonl_padded_copy(const char *string)
+{
+	size_t length = strlen(string);
+	char *block = palloc0(JSONL_PADDING + length + JSONL_PADDING);
+
+	return (JsonlText){memcpy(block + JSONL_PADDING, string, length), length};
+}
+
 void
 jsonl_arena_init(JsonlArena *arena)
 {

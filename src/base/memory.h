@@ -28,6 +28,9 @@ extern JsonlAllocator jsonl_context_allocator(MemoryContext context);
 extern void jsonl_at_context_end(MemoryContextCallbackFunction function,
 								 void *argument);
 
+/* A copy in the current context, with the padding that src/json needs. */
+extern JsonlText jsonl_padded_copy(const char *string);
+
 extern void jsonl_arena_init(JsonlArena *arena);
 extern void jsonl_arena_reset(JsonlArena *arena);
 extern void jsonl_arena_release(JsonlArena *arena);
@@ -55,6 +58,14 @@ jsonl_arena_allocate(JsonlArena *arena, size_t size)
 
 	jsonl_arena_claim(arena, size);
 	return start;
+}
+
+/* Give back the end of an allocation, if it is still the last one. */
+static inline void
+jsonl_arena_shrink(JsonlArena *arena, char *start, size_t size, size_t used)
+{
+	if (arena->next == start + MAXALIGN(size))
+		arena->next = start + MAXALIGN(used);
 }
 
 #endif

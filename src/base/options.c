@@ -252,6 +252,17 @@ jsonl_option_fits(const char *name, JsonlPlace place)
 	return find_option(name, place) != NULL;
 }
 
+void
+jsonl_require_input(const JsonlOptions *options)
+{
+	if (!options->filename && !options->program)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
+			 errmsg(
+				 "either filename or program is required for jsonl_fdw foreign tables")));
+}
+
 JsonlOptions *
 jsonl_table_options(Oid relid)
 {
@@ -263,11 +274,7 @@ jsonl_table_options(Oid relid)
 						JSONL_ON_SERVER);
 	jsonl_apply_options(options, table->options, JSONL_ON_TABLE);
 
-	/* A wrapper made without the validator lets such a table through. */
-	if (!options->filename && !options->program)
-		ereport(ERROR,
-				(errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-				 errmsg("foreign table has neither filename nor program")));
+	jsonl_require_input(options);
 	return options;
 }
 

@@ -104,6 +104,9 @@ extern void jsonl_apply_options(JsonlOptions *options, List *definitions,
 extern void jsonl_apply_column_options(JsonlColumnOptions *options,
 									   List *definitions);
 
+/* Raise unless they name a file or a program. */
+extern void jsonl_require_input(const JsonlOptions *options);
+
 extern bool jsonl_option_fits(const char *name, JsonlPlace place);
 
 /* A foreign table's options, over its server's. */

@@ -13,7 +13,8 @@ typedef struct JsonlFileIdentity
 	uint64 size;
 	uint64 device;
 	uint64 inode;
-	int error; /* errno, if the file could not be examined */
+	uint64 birth; /* as inode numbers are used again; 0 if unknown */
+	int error;	  /* errno, if the file could not be examined */
 } JsonlFileIdentity;
 
 /*
@@ -22,14 +23,16 @@ typedef struct JsonlFileIdentity
  */
 extern List *jsonl_list_files(const char *filename, bool quietly);
 
+/* file.c */
 extern JsonlFileIdentity jsonl_identify_file(const char *path);
 
 /* Whether folders and wildcards pass over this name. */
 extern bool jsonl_is_hidden_name(const char *name);
 
 /*
- * Take the next NAME=value folder of a file's path, and advance *path past it.
- * Both come decoded, with a NULL value for Hive's default partition.
+ * partition.c: take the next NAME=value folder of a file's path, and advance
+ * *path past it. Both come decoded, with a NULL value for Hive's default
+ * partition.
  */
 extern bool jsonl_next_partition(const char **path, char **name, char **value);
 

@@ -147,10 +147,20 @@ jsonl_path_find(const JsonlPaths *paths, const JsonlPath *parent,
 }
 
 JsonlPath *
-jsonl_path_find_other_case(const JsonlPaths *paths, const JsonlPath *parent,
-						   const char *key, size_t length)
+jsonl_path_next_spelling(const JsonlPaths *paths, const JsonlPath *other_case,
+						 const JsonlPath *previous)
 {
-	return find_member(paths, parent, key, length, true);
+	JsonlPath *path = previous ?
+						  previous->same_bucket :
+						  *bucket_of(paths, other_case->parent,
+									 other_case->key, other_case->key_length);
+
+	while (path &&
+		   !(path != other_case && path->parent == other_case->parent &&
+			 path->key_length == other_case->key_length &&
+			 key_fits(other_case, path->key)))
+		path = path->same_bucket;
+	return path;
 }
 
 uint64_t
@@ -158,7 +168,11 @@ jsonl_key_spelling(const char *key, size_t length)
 {
 	uint64_t spelling = 0;
 
-	for (size_t i = 0; i < length && i < 64; i++)
-		spelling |= (uint64_t) (lower_case(key[i]) != key[i]) << i;
+	/* Only ASCII can differ, and a name has fewer than 64 such bytes. */
+	for (size_t i = 0; i < length; i++)
+	{
+		if ((unsigned char) key[i] < 0x80)
+			spelling = spelling << 1 | (lower_case(key[i]) != key[i]);
+	}
 	return spelling;
 }

@@ -47,7 +47,7 @@ extern JsonlPath *jsonl_path_member(JsonlPaths *paths, JsonlPath *parent,
 extern JsonlPath *jsonl_path_element(JsonlPaths *paths, JsonlPath *parent,
 									 uint32_t index);
 
-/* "key" has no ASCII capitals and at most 64 bytes. */
+/* "key" has no ASCII capitals and at most 64 ASCII bytes. */
 extern JsonlPath *jsonl_path_other_case(JsonlPaths *paths, JsonlPath *parent,
 										const char *key, size_t length);
 
@@ -59,12 +59,12 @@ extern JsonlPath *jsonl_path_find(const JsonlPaths *paths,
 								  const JsonlPath *parent, const char *key,
 								  size_t length);
 
-/* The other_case path that fits the key, or NULL. */
-extern JsonlPath *jsonl_path_find_other_case(const JsonlPaths *paths,
-											 const JsonlPath *parent,
-											 const char *key, size_t length);
+/* After "previous", or first if NULL, a member that other_case would fit. */
+extern JsonlPath *jsonl_path_next_spelling(const JsonlPaths *paths,
+										   const JsonlPath *other_case,
+										   const JsonlPath *previous);
 
-/* A bit for each ASCII capital among the key's first 64 bytes. */
+/* A bit for each ASCII byte of the key, set for the capitals. */
 extern uint64_t jsonl_key_spelling(const char *key, size_t length);
 
 #endif

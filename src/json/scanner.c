@@ -26,6 +26,16 @@ jsonl_scanner_create(JsonlPaths *paths, bool objects_only)
 	return scanner;
 }
 
+int
+jsonl_scanner_capacity(const JsonlScanner *scanner)
+{
+	int fitting = (int) (SPANS_PER_BATCH / scanner->lines.slot_count);
+
+	if (fitting < FEWEST_LINES)
+		return FEWEST_LINES;
+	return fitting < JSONL_BATCH_LINES ? fitting : JSONL_BATCH_LINES;
+}
+
 void
 jsonl_scanner_feed(JsonlScanner *scanner, const JsonlChunk *chunk)
 {
@@ -49,7 +59,7 @@ jsonl_scanner_next(JsonlScanner *scanner, int limit)
 	const JsonlAllocator *allocator = &scanner->paths->allocator;
 	JsonlLines *lines = &scanner->lines;
 	size_t row_size = lines->slot_count * sizeof(JsonlSpan);
-	int fitting = (int) (SPANS_PER_BATCH / lines->slot_count);
+	int capacity = jsonl_scanner_capacity(scanner);
 
 	lines->text = scanner->chunk.text;
 	lines->count = lines->irregular = 0;
@@ -57,10 +67,8 @@ jsonl_scanner_next(JsonlScanner *scanner, int limit)
 	if (scanner->position == scanner->chunk.length)
 		return lines;
 
-	if (limit > FEWEST_LINES && limit > fitting)
-		limit = fitting > FEWEST_LINES ? fitting : FEWEST_LINES;
-	if (limit > JSONL_BATCH_LINES)
-		limit = JSONL_BATCH_LINES;
+	if (limit > capacity)
+		limit = capacity;
 	if (limit > scanner->span_rows)
 	{
 		lines->spans = allocator->resize(allocator->owner, lines->spans,

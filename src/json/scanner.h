@@ -69,6 +69,9 @@ typedef struct JsonlScanner JsonlScanner;
 extern JsonlScanner *jsonl_scanner_create(JsonlPaths *paths,
 										  bool objects_only);
 
+/* The most lines that it scans at a time; fewer, the more values each has. */
+extern int jsonl_scanner_capacity(const JsonlScanner *scanner);
+
 /* Start on a chunk, which must stay in place while its lines are used. */
 extern void jsonl_scanner_feed(JsonlScanner *scanner, const JsonlChunk *chunk);
 

@@ -1,6 +1,7 @@
 /*
  * text_body.h
- *	  Unescaping and counting, a vector at a time.  Part of variant_body.h.
+ *	  Unescaping, counting and searching, a vector at a time.  Part of
+ *variant_body.h.
  */
 
 /* The bits of the first "count" lanes. */
@@ -73,4 +74,35 @@ static TARGET size_t
 count_line_ends(const char *text, size_t length)
 {
 	return count_bytes(text, length, 0xFF, '\n');
+}
+
+/* Compare in full only where the part's first and last bytes both fit. */
+static TARGET bool
+contains(JsonlText text, JsonlText part)
+{
+	size_t places = text.length - part.length + 1;
+	Vector first;
+	Vector last;
+
+	if (part.length == 0 || part.length > text.length)
+		return part.length == 0;
+	first = vector_of(part.start[0]);
+	last = vector_of(part.start[part.length - 1]);
+	for (size_t at = 0; at < places; at += VECTOR_SIZE)
+	{
+		const char *here = text.start + at;
+		uint32_t fits = vector_bits(vector_and(
+			vector_equal(vector_load(here), first),
+			vector_equal(vector_load(here + part.length - 1), last)));
+
+		for (; JSONL_UNLIKELY(fits != 0); fits &= fits - 1)
+		{
+			size_t lane = __builtin_ctz(fits);
+
+			if (at + lane < places &&
+				memcmp(here + lane, part.start, part.length) == 0)
+				return true;
+		}
+	}
+	return false;
 }

@@ -21,6 +21,7 @@ typedef struct JsonlVariant
 						  bool replace);
 	size_t (*count_characters)(const char *utf8, size_t length);
 	size_t (*count_line_ends)(const char *text, size_t length);
+	bool (*contains)(JsonlText text, JsonlText part);
 } JsonlVariant;
 
 extern const JsonlVariant jsonl_variant_plain;

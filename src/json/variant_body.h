@@ -35,4 +35,5 @@ const JsonlVariant VARIANT = {
 	.unescape = unescape,
 	.count_characters = count_characters,
 	.count_line_ends = count_line_ends,
+	.contains = contains,
 };
