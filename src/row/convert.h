@@ -32,6 +32,12 @@ extern bool jsonl_convert(JsonlConversion *conversion,
 						  JsonlConverter *converter, JsonlText json,
 						  Datum *value, bool *isnull);
 
+/* Convert a string in UTF-8 that is not JSON; NULL stands for a missing one.
+ */
+extern bool jsonl_convert_string(JsonlConversion *conversion,
+								 JsonlConverter *converter, const char *string,
+								 Datum *value, bool *isnull);
+
 /* Raise unless this can be a column's datetime_format. */
 extern void jsonl_check_datetime_format(const char *format);
 

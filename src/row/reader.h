@@ -13,7 +13,7 @@
 #include "utils/relcache.h"
 
 #include "base/options.h"
-#include "io/source.h"
+#include "io/input.h"
 #include "row/rejects.h"
 
 typedef struct JsonlReader JsonlReader;
@@ -44,6 +44,21 @@ typedef struct JsonlReaderSpec
 
 	/* The attribute numbers whose values are wanted; 0 means all of them. */
 	Bitmapset *needed;
+
+	/* Those of which it only matters whether they are NULL. */
+	Bitmapset *counted;
+
+	/* JsonlFilters, whose operands may be set as late as the first row. */
+	List *filters;
+
+	/*
+	 * Given the values of the needed and counted filename and partition
+	 * columns, false passes over a file.
+	 */
+	bool (*want_file)(void *argument, const Datum *values, const bool *nulls);
+
+	/* Keeps some of the rows before they are converted; returns how many. */
+	int (*choose_rows)(void *argument, uint16 *rows, int count);
 
 	bool may_show_text;
 
@@ -82,6 +97,10 @@ extern JsonlReader *jsonl_reader_create(const JsonlReaderSpec *spec);
 extern bool jsonl_reader_next_row(JsonlReader *reader, Datum *values,
 								  bool *nulls);
 
+/* Store one row of the current batch in the same way. */
+extern void jsonl_reader_store_row(const JsonlReader *reader, int row,
+								   Datum *values, bool *nulls);
+
 /* The next rows, never none, or NULL.  They last until the next call. */
 extern const JsonlBatch *jsonl_reader_next_batch(JsonlReader *reader);
 
@@ -96,6 +115,16 @@ extern JsonlLocation jsonl_reader_location(JsonlReader *reader);
 
 /* Whether sample_size has made the reader leave anything out. */
 extern bool jsonl_reader_sampled(const JsonlReader *reader);
+
+/* What the reader would make of want_file for this path.  Nothing is opened.
+ */
+extern bool jsonl_reader_wants_file(JsonlReader *reader, const char *path);
+
+/* For sharing its work among processes, and for its totals. */
+extern JsonlInput *jsonl_reader_input(JsonlReader *reader);
+
+/* The rows that filters have dropped since the last call. */
+extern int64 jsonl_reader_take_filtered(JsonlReader *reader);
 
 /* Start again, with the same files at the same sizes. */
 extern void jsonl_reader_rescan(JsonlReader *reader);

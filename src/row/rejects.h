@@ -25,11 +25,17 @@ typedef struct JsonlReject
 	const char *column; /* NULL if the line is malformed */
 	JsonlProblem problem;
 	JsonlText raw;	 /* without its line end */
-	size_t fault_at; /* where in "raw" to start quoting */
+	JsonlText value; /* the bad one as written, if it is in the line */
+	size_t fault_at; /* where in "raw" a malformed line goes wrong */
 } JsonlReject;
 
+/* "passed_limit" is the reject_limit that this line passes, or negative. */
 extern void jsonl_report_reject(int level, const JsonlReject *reject,
 								bool may_show_text, int64 passed_limit);
+
+/* The closing NOTICE, if any line was rejected.  Names may be NULL. */
+extern void jsonl_report_total(int64 total, const char *table,
+							   const char *hint);
 
 /* The row that jsonl_rejects() returns, in the current memory context. */
 extern void jsonl_reject_values(const JsonlReject *reject, bool may_show_text,

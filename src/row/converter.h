@@ -1,0 +1,141 @@
+/*
+ * converter.h
+ *	  What the convert_*.c files share.  Private to src/row.
+ */
+#ifndef JSONL_CONVERTER_H
+#define JSONL_CONVERTER_H
+
+#include "fmgr.h"
+#include "nodes/execnodes.h"
+
+#include "json/isotime.h"
+#include "row/convert.h"
+
+typedef enum JsonlTypeKind
+{
+	JSONL_AS_INPUT, /* only through its input function */
+	JSONL_AS_TEXT,	/* text and varchar, where the server stores UTF-8 */
+	JSONL_AS_OTHER_TEXT,
+	JSONL_AS_INTEGER,
+	JSONL_AS_FLOAT4,
+	JSONL_AS_FLOAT8,
+	JSONL_AS_NUMERIC,
+	JSONL_AS_BOOLEAN,
+	JSONL_AS_UUID,
+	JSONL_AS_TIMESTAMP, /* with or without time zone, and date */
+	JSONL_AS_TIME,
+	JSONL_AS_JSON,
+	JSONL_AS_JSONB,
+	JSONL_AS_ARRAY,
+	JSONL_AS_COMPOSITE,
+	JSONL_AS_DOMAIN
+} JsonlTypeKind;
+
+struct JsonlConverter
+{
+	JsonlTypeKind kind;
+	Oid type;
+	int32 typmod;
+	int16 length;
+	bool by_value;
+	char alignment;
+	int hazards; /* JsonlHazards, its parts' included */
+	bool uses_datetime_format;
+	MemoryContext context;
+
+	/* Set at first use, as most conversions need neither. */
+	FmgrInfo *input;
+	Oid input_parameter;
+	const char *refusal;
+
+	int64 greatest;			/* integers */
+	size_t most_characters; /* text */
+	int epoch_scale;		/* from the epoch's unit to microseconds */
+	bool is_epoch;
+	text *template;
+	JsonlConverter
+		*inner; /* an array's element, a domain's base, jsonb's numeric */
+	struct JsonlComposite *composite;
+	struct JsonlDomain *domain;
+
+	/* An array's Datums and nulls, or jsonb's tokens and members. */
+	JsonlBuffer items;
+	JsonlBuffer extras;
+};
+
+/* The longest numeric that jsonl_write_numeric() writes. */
+#define JSONL_NUMERIC_ROOM 24
+
+/* convert.c */
+extern JsonlConverter *jsonl_converter_for_part(Oid type, int32 typmod,
+												const char *datetime_format,
+												JsonlConverter *whole);
+extern bool jsonl_refuse(JsonlConversion *conversion,
+						 JsonlConverter *converter);
+extern bool jsonl_call_input(JsonlConversion *conversion,
+							 JsonlConverter *converter, const char *string,
+							 Datum *value);
+extern bool jsonl_convert_by_input(JsonlConversion *conversion,
+								   JsonlConverter *converter, JsonlText json,
+								   Datum *value);
+
+/* convert_text.c */
+extern bool jsonl_server_text(JsonlConversion *conversion, JsonlText json,
+							  JsonlText *text);
+extern char *jsonl_server_string(JsonlConversion *conversion, JsonlText json);
+extern bool jsonl_convert_text(JsonlConversion *conversion,
+							   JsonlConverter *converter, JsonlText json,
+							   Datum *value);
+extern bool jsonl_convert_json(JsonlConversion *conversion, JsonlText json,
+							   Datum *value);
+extern bool jsonl_uuid_shortcut(JsonlConversion *conversion, JsonlText json,
+								Datum *value);
+
+/* convert_number.c */
+extern size_t jsonl_write_numeric(char *into, JsonlText number, int32 typmod);
+extern bool jsonl_convert_number(JsonlConversion *conversion,
+								 JsonlConverter *converter, JsonlText json,
+								 Datum *value);
+
+/* convert_time.c */
+extern void jsonl_set_datetime_format(JsonlConverter *converter,
+									  const char *format);
+extern bool jsonl_timestamp_shortcut(const JsonlConverter *converter,
+									 JsonlText json, Datum *value);
+extern bool jsonl_convert_time(JsonlConversion *conversion,
+							   JsonlConverter *converter, JsonlText json,
+							   Datum *value);
+
+/* convert_time_text.c */
+extern bool jsonl_convert_time_text(JsonlConversion *conversion,
+									JsonlConverter *converter, char *string,
+									Datum *value);
+extern bool jsonl_refuse_unclear_time(JsonlConversion *conversion,
+									  const char *reason);
+
+/* convert_jsonb.c; "omitted" lists where the values of members to drop start
+ */
+extern bool jsonl_convert_jsonb(JsonlConversion *conversion,
+								JsonlConverter *converter, JsonlText json,
+								const char *const *omitted, int omitted_count,
+								Datum *value);
+
+/* convert_array.c */
+extern bool jsonl_convert_array(JsonlConversion *conversion,
+								JsonlConverter *converter, JsonlText json,
+								Datum *value);
+
+/* convert_composite.c */
+extern void jsonl_prepare_composite(JsonlConverter *converter,
+									const char *datetime_format);
+extern bool jsonl_convert_composite(JsonlConversion *conversion,
+									JsonlConverter *converter, JsonlText json,
+									Datum *value);
+
+/* convert_domain.c */
+extern void jsonl_prepare_domain(JsonlConverter *converter);
+extern bool jsonl_check_domain(JsonlConversion *conversion,
+							   JsonlConverter *converter, Datum value,
+							   bool isnull);
+
+#endif

@@ -1,0 +1,196 @@
+/*
+ * filter.c
+ *	  Tests on one column, applied to a batch before its rows are built.
+ *
+ * Text is tested where it lies in the line, unless an escape is in the way.
+ * Numbers and times are tested as the shortcuts read them, in registers.
+ */
+#include "postgres.h"
+
+#include "row/columns.h"
+#include "row/filter.h"
+#include "row/shortcuts.h"
+
+int
+jsonl_compare_keys(const void *left, const void *right)
+{
+	int64 a = *(const int64 *) left;
+	int64 b = *(const int64 *) right;
+
+	return (a > b) - (a < b);
+}
+
+int
+jsonl_compare_texts(const void *left, const void *right)
+{
+	const JsonlText *a = left;
+	const JsonlText *b = right;
+
+	if (a->length != b->length)
+		return a->length < b->length ? -1 : 1;
+	return memcmp(a->start, b->start, a->length);
+}
+
+static inline bool
+tests_text(const JsonlFilter *filter)
+{
+	return filter->test >= JSONL_TEXT_IN_SET &&
+		   filter->test <= JSONL_TEXT_CONTAINS;
+}
+
+/* The text must be readable for a vector past its end. */
+static inline bool
+text_matches(const JsonlFilter *filter, JsonlText text)
+{
+	JsonlText part;
+
+	if (filter->test == JSONL_TEXT_IN_SET)
+		return bsearch(&text, filter->texts, filter->count, sizeof(JsonlText),
+					   jsonl_compare_texts) != NULL;
+	part = filter->texts[0];
+	if (filter->test == JSONL_TEXT_CONTAINS)
+		return jsonl_variant->contains(text, part);
+	if (text.length < part.length)
+		return false;
+	if (filter->test == JSONL_TEXT_ENDS_WITH)
+		text.start += text.length - part.length;
+	return memcmp(text.start, part.start, part.length) == 0;
+}
+
+static bool
+call_operator(const JsonlFilter *filter, Datum value)
+{
+	FunctionCallInfo call = filter->call;
+	Datum result;
+
+	call->args[filter->column_argument].value = value;
+	call->isnull = false;
+	result = FunctionCallInvoke(call);
+	return !call->isnull && DatumGetBool(result);
+}
+
+JSONL_INLINE bool
+passes(const JsonlFilter *filter, JsonlTest test, Datum value, bool isnull)
+{
+	int64 key;
+	bool matches;
+
+	if (test == JSONL_IS_NULL)
+		return isnull != filter->is_negated;
+	if (test == JSONL_KEY_IN_RANGE)
+	{
+		key = jsonl_order_key(filter->type, value);
+		matches = (key >= filter->low) & (key <= filter->high);
+		return !isnull & (matches != filter->is_negated);
+	}
+	if (isnull)
+		return false;
+	if (test == JSONL_KEY_IN_SET)
+	{
+		key = jsonl_order_key(filter->type, value);
+		matches = bsearch(&key, filter->keys, filter->count, sizeof(int64),
+						  jsonl_compare_keys) != NULL;
+	}
+	else if (test == JSONL_CALL)
+		matches = call_operator(filter, value);
+	else
+		matches = text_matches(
+			filter, (JsonlText){VARDATA_ANY(DatumGetPointer(value)),
+								VARSIZE_ANY_EXHDR(DatumGetPointer(value))});
+	return matches != filter->is_negated;
+}
+
+bool
+jsonl_filter_passes(const JsonlFilter *filter, Datum value, bool isnull)
+{
+	if (filter->passes_nothing || filter->passes_everything)
+		return filter->passes_everything;
+	return passes(filter, filter->test, value, isnull);
+}
+
+/* How many of a string's first bytes decide the test. */
+static size_t
+deciding_length(const JsonlFilter *filter)
+{
+	if (filter->test == JSONL_TEXT_ENDS_WITH ||
+		filter->test == JSONL_TEXT_CONTAINS)
+		return SIZE_MAX;
+	return filter->count > 0 ? filter->texts[filter->count - 1].length + 1 : 0;
+}
+
+/* The column is sure text, and has been checked. */
+static int
+filter_spans(const JsonlFilter *filter, JsonlColumns *columns,
+			 const JsonlColumn *column, uint16 *rows, int count)
+{
+	const JsonlLines *lines = columns->records->lines;
+	const JsonlSpan *spans = lines->spans + column->rule.slot;
+	size_t deciding = deciding_length(filter);
+	int kept = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		int row = rows[i];
+		JsonlSpan span = spans[(size_t) row * lines->slot_count];
+		JsonlText json = {lines->text + (span.length ? span.start : 0),
+						  span.length};
+		JsonlText text = jsonl_unquoted(json);
+
+		rows[kept] = (uint16) row;
+		if (unlikely(column->has_pending) && columns->pending[row])
+			kept++;
+		else if (column->vector.nulls[row])
+			continue;
+		else if (!jsonl_has_escape(text.start, Min(text.length, deciding)))
+			kept += text_matches(filter, text) != filter->is_negated;
+		else
+			kept += jsonl_filter_passes(
+				filter,
+				PointerGetDatum(jsonl_make_text(&columns->conversion, json)),
+				false);
+	}
+	return kept;
+}
+
+JSONL_INLINE int
+filter_values(const JsonlFilter *filter, JsonlTest test,
+			  const JsonlColumns *columns, const JsonlColumn *column,
+			  uint16 *rows, int count)
+{
+	const JsonlFilter copy = *filter;
+	JsonlVector vector = column->vector;
+	bool has_pending = column->has_pending;
+	int kept = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		int row = rows[i];
+
+		rows[kept] = (uint16) row;
+		if (unlikely(has_pending) && columns->pending[row])
+			kept++;
+		else
+			kept += passes(&copy, test, vector.values[row], vector.nulls[row]);
+	}
+	return kept;
+}
+
+int
+jsonl_filter_rows(const JsonlFilter *filter, JsonlColumns *columns,
+				  uint16 *rows, int count)
+{
+	JsonlColumn *column = &columns->all[filter->attnum - 1];
+	bool on_spans = tests_text(filter) && !column->is_filled &&
+					jsonl_is_sure_text(columns, column);
+
+	if (filter->passes_nothing || filter->passes_everything)
+		return filter->passes_everything ? count : 0;
+	jsonl_fill_vector(columns, column, rows, count,
+					  !on_spans && filter->test != JSONL_IS_NULL);
+	if (on_spans)
+		return filter_spans(filter, columns, column, rows, count);
+	if (filter->test == JSONL_KEY_IN_RANGE)
+		return filter_values(filter, JSONL_KEY_IN_RANGE, columns, column, rows,
+							 count);
+	return filter_values(filter, filter->test, columns, column, rows, count);
+}

@@ -1,0 +1,98 @@
+/*
+ * filter.h
+ *	  Tests on one column, applied to a batch before its rows are built.
+ */
+#ifndef JSONL_FILTER_H
+#define JSONL_FILTER_H
+
+#include <math.h>
+
+#include "catalog/pg_type.h"
+#include "fmgr.h"
+
+#include "json/json.h"
+
+typedef enum JsonlTest
+{
+	JSONL_IS_NULL,
+	JSONL_KEY_IN_RANGE, /* by jsonl_order_key() */
+	JSONL_KEY_IN_SET,
+	JSONL_TEXT_IN_SET,
+	JSONL_TEXT_STARTS_WITH,
+	JSONL_TEXT_ENDS_WITH,
+	JSONL_TEXT_CONTAINS,
+	JSONL_CALL /* a strict operator */
+} JsonlTest;
+
+typedef struct JsonlFilter
+{
+	AttrNumber attnum;
+	Oid type;
+	JsonlTest test;
+	bool is_negated; /* NULL fails either way, except in JSONL_IS_NULL */
+
+	/* The operands. */
+	bool passes_nothing;
+	bool passes_everything;
+	int64 low;
+	int64 high;
+	int count;
+	int64 *keys;	  /* sorted */
+	JsonlText *texts; /* sorted by jsonl_compare_texts() */
+	FunctionCallInfo call;
+	int column_argument;
+} JsonlFilter;
+
+struct JsonlColumns;
+
+extern bool jsonl_filter_passes(const JsonlFilter *filter, Datum value,
+								bool isnull);
+
+/*
+ * Keep the rows that pass, and those whose value is pending; those are to be
+ * tested once it is settled.  Returns how many are left.
+ */
+extern int jsonl_filter_rows(const JsonlFilter *filter,
+							 struct JsonlColumns *columns, uint16 *rows,
+							 int count);
+
+extern int jsonl_compare_keys(const void *left, const void *right);
+extern int jsonl_compare_texts(const void *left, const void *right);
+
+static inline bool
+jsonl_is_integer_type(Oid type)
+{
+	return type == INT2OID || type == INT4OID || type == INT8OID;
+}
+
+static inline bool
+jsonl_is_float_type(Oid type)
+{
+	return type == FLOAT4OID || type == FLOAT8OID;
+}
+
+static inline bool
+jsonl_has_order_key(Oid type)
+{
+	return jsonl_is_integer_type(type) || jsonl_is_float_type(type) ||
+		   type == BOOLOID || type == DATEOID || type == TIMESTAMPOID ||
+		   type == TIMESTAMPTZOID;
+}
+
+/* An integer that orders as SQL orders the value: NaN last, -0 as 0. */
+static inline int64
+jsonl_order_key(Oid type, Datum value)
+{
+	double number;
+	int64 bits;
+
+	if (!jsonl_is_float_type(type))
+		return DatumGetInt64(value);
+	number = type == FLOAT4OID ? DatumGetFloat4(value) : DatumGetFloat8(value);
+	if (isnan(number))
+		return PG_INT64_MAX;
+	memcpy(&bits, &number, sizeof(bits));
+	return bits < 0 ? PG_INT64_MIN - bits : bits;
+}
+
+#endif

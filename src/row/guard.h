@@ -1,0 +1,33 @@
+/*
+ * guard.h
+ *	  Turns the errors of input functions and expressions into bad values.
+ */
+#ifndef JSONL_GUARD_H
+#define JSONL_GUARD_H
+
+#include "nodes/execnodes.h"
+
+#include "row/convert.h"
+
+/* What can go wrong in code that is not ours, as bits. */
+typedef enum JsonlHazard
+{
+	/* Its errors may leave state that only a subtransaction cleans up. */
+	JSONL_UNAUDITED = 1 << 0,
+	JSONL_PARALLEL_UNSAFE = 1 << 1
+} JsonlHazard;
+
+extern int jsonl_input_hazards(Oid type);
+extern int jsonl_expression_hazards(Expr *expression);
+
+/* False, with the conversion's problem set, if the action raised. */
+extern bool jsonl_guard(JsonlConversion *conversion, int hazards,
+						void (*action)(void *argument), void *argument,
+						const char *reason);
+
+extern bool jsonl_guard_expression(JsonlConversion *conversion, int hazards,
+								   ExprState *expression, ExprContext *context,
+								   Datum *value, bool *isnull,
+								   const char *reason);
+
+#endif
