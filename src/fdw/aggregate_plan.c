@@ -1,0 +1,253 @@
+/*
+ * aggregate_plan.c
+ *	  Offers the planner partial aggregation in the scan; see aggregate.h.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/planner.h"
+#include "optimizer/prep.h"
+#include "optimizer/tlist.h"
+#include "utils/selfuncs.h"
+
+#include "base/settings.h"
+#include "fdw/aggregate.h"
+#include "fdw/clauses.h"
+#include "fdw/fdw.h"
+#include "fdw/plan.h"
+
+/*
+ * Long lines make few rows, so the gain for each row can be less than the
+ * planner heeds; yet their text is cheaper to count or measure in batches.
+ */
+#define SCAN_COST_SHARE 0.9
+
+typedef struct Aggregation
+{
+	PlannerInfo *root;
+	RelOptInfo *input;
+	RelOptInfo *output;
+	PathTarget *target; /* keys and partial aggregates */
+	PathTarget *scan_target;
+	Bitmapset *needed;
+	Bitmapset *counted;
+	double groups;
+	Cost row_cost;
+} Aggregation;
+
+static Plan *
+plan_node(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
+		  List *clauses, List *children)
+{
+	CustomScan *node = makeNode(CustomScan);
+
+	node->scan.plan.targetlist = tlist;
+	node->custom_scan_tlist =
+		make_tlist_from_pathtarget(path->path.pathtarget);
+	node->custom_plans = children;
+	node->methods = &jsonl_aggregate_methods;
+	return &node->scan.plan;
+}
+
+static const CustomPathMethods path_methods = {.CustomName = "JsonlAggregate",
+											   .PlanCustomPath = plan_node};
+
+/* What a final aggregation needs below it; PostgreSQL keeps its own private.
+ */
+static PathTarget *
+partial_target(PlannerInfo *root, const PathTarget *final, Node *having)
+{
+	PathTarget *target = create_empty_pathtarget();
+	List *others = list_make1(having);
+	ListCell *cell;
+
+	foreach(cell, final->exprs)
+	{
+		Index reference =
+			get_pathtarget_sortgroupref(final, foreach_current_index(cell));
+
+		if (reference &&
+			get_sortgroupref_clause_noerr(reference, jsonl_group_clause(root)))
+			add_column_to_pathtarget(target, lfirst(cell), reference);
+		else
+			others = lappend(others, lfirst(cell));
+	}
+	add_new_columns_to_pathtarget(
+		target,
+		pull_var_clause((Node *) others, PVC_INCLUDE_AGGREGATES |
+											 PVC_RECURSE_WINDOWFUNCS |
+											 PVC_INCLUDE_PLACEHOLDERS));
+	foreach(cell, target->exprs)
+	{
+		if (IsA(lfirst(cell), Aggref))
+		{
+			lfirst(cell) = copyObject(lfirst(cell));
+			mark_partial_aggref(lfirst(cell), AGGSPLIT_INITIAL_SERIAL);
+		}
+	}
+	return set_pathtarget_cost_width(root, target);
+}
+
+/* Whether it is anything but a function of the table's ordinary columns. */
+static bool
+has_other_inputs(Node *node, void *context)
+{
+	if (!node)
+		return false;
+	if (IsA(node, Var))
+		return ((Var *) node)->varattno <= 0;
+	if (IsA(node, Param))
+		return ((Param *) node)->paramkind != PARAM_EXTERN;
+	return IsA(node, PlaceHolderVar) || IsA(node, GroupingFunc) ||
+		   expression_tree_walker(node, has_other_inputs, context);
+}
+
+static void
+add_input(Aggregation *aggregation, Node *input, Bitmapset **columns)
+{
+	QualCost cost;
+
+	cost_qual_eval_node(&cost, input, aggregation->root);
+	aggregation->row_cost +=
+		cost.per_tuple / 2 + cpu_operator_cost * JSONL_BATCH_COST_SHARE;
+	*columns = bms_add_members(*columns, jsonl_columns_in(input));
+}
+
+static bool
+examine_target(Aggregation *aggregation)
+{
+	Node *all = (Node *) aggregation->target->exprs;
+	Oid relid = ((JsonlRel *) aggregation->input->fdw_private)->relid;
+	ListCell *cell;
+
+	if (has_other_inputs(all, NULL) || contain_subplans(all) ||
+		contain_volatile_functions(all))
+		return false;
+	foreach(cell, aggregation->target->exprs)
+	{
+		Aggref *call = lfirst(cell);
+		bool only_counts;
+
+		if (!IsA(call, Aggref))
+		{
+			add_input(aggregation, lfirst(cell), &aggregation->needed);
+			continue;
+		}
+		if (!jsonl_can_aggregate(call))
+			return false;
+		only_counts = call->args != NIL && jsonl_only_counts(call) &&
+					  jsonl_plain_column(
+						  linitial_node(TargetEntry, call->args)->expr, relid);
+		add_input(aggregation, (Node *) call->args,
+				  only_counts ? &aggregation->counted : &aggregation->needed);
+		if (call->aggfilter)
+			add_input(aggregation, (Node *) call->aggfilter,
+					  &aggregation->needed);
+	}
+	aggregation->scan_target = create_empty_pathtarget();
+	add_new_columns_to_pathtarget(
+		aggregation->scan_target,
+		pull_var_clause(all, PVC_RECURSE_AGGREGATES));
+	set_pathtarget_cost_width(aggregation->root, aggregation->scan_target);
+	return true;
+}
+
+static Path *
+partial_path(const Aggregation *aggregation, int workers)
+{
+	CustomPath *custom = makeNode(CustomPath);
+	Path *path = &custom->path;
+	Path *scan = jsonl_scan_path(aggregation->root, aggregation->input,
+								 aggregation->scan_target, aggregation->needed,
+								 aggregation->counted, workers);
+
+	scan->total_cost =
+		scan->startup_cost +
+		(scan->total_cost - scan->startup_cost) * SCAN_COST_SHARE;
+	path->pathtype = T_CustomScan;
+	path->parent = aggregation->output;
+	path->pathtarget = aggregation->target;
+	path->parallel_safe = workers > 0;
+	path->parallel_workers = workers;
+	path->rows = Min(aggregation->groups, scan->rows);
+	path->startup_cost = scan->total_cost + scan->rows * aggregation->row_cost;
+	path->total_cost = path->startup_cost + path->rows * cpu_tuple_cost;
+	custom->custom_paths = list_make1(scan);
+	custom->methods = &path_methods;
+	return path;
+}
+
+static void
+add_final_path(const Aggregation *aggregation, int workers, Node *having)
+{
+	PlannerInfo *root = aggregation->root;
+	RelOptInfo *output = aggregation->output;
+	Path *path = partial_path(aggregation, workers);
+	double rows = path->rows * jsonl_parallel_divisor(workers);
+	AggClauseCosts costs = {0};
+
+	if (workers > 0)
+		path = (Path *) create_gather_path(root, output, path,
+										   aggregation->target, NULL, &rows);
+	get_agg_clause_costs(root, AGGSPLIT_FINAL_DESERIAL, &costs);
+	add_path(output, (Path *) create_agg_path(
+						 root, output, path, output->reltarget,
+						 jsonl_group_clause(root) ? AGG_HASHED : AGG_PLAIN,
+						 AGGSPLIT_FINAL_DESERIAL, jsonl_group_clause(root),
+						 (List *) having, &costs, aggregation->groups));
+}
+
+static bool
+can_aggregate_over(PlannerInfo *root, RelOptInfo *input,
+				   const GroupPathExtraData *grouping)
+{
+	/* A pseudoconstant clause would put a node between ours and the scan. */
+	return jsonl_enable_aggregate_pushdown && IS_SIMPLE_REL(input) &&
+		   input->fdw_private && !IS_DUMMY_REL(input) &&
+		   !input->lateral_relids && !root->hasPseudoConstantQuals &&
+		   !root->parse->hasTargetSRFs &&
+		   (grouping->flags & GROUPING_CAN_PARTIAL_AGG) &&
+		   (root->parse->groupClause == NIL ||
+			(jsonl_group_clause(root) &&
+			 (grouping->flags & GROUPING_CAN_USE_HASH)));
+}
+
+void
+jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
+					  RelOptInfo *input, RelOptInfo *output, void *extra)
+{
+	const GroupPathExtraData *grouping = extra;
+	Aggregation aggregation = {root, input, output, output->reltarget};
+	bool is_partial = stage == UPPERREL_PARTIAL_GROUP_AGG;
+	int workers;
+
+	/* With partition-wise aggregation, the final step may be the parent's. */
+	if (!(stage == UPPERREL_GROUP_AGG ||
+		  (is_partial && IS_OTHER_REL(input))) ||
+		!can_aggregate_over(root, input, grouping))
+		return;
+	if (!is_partial)
+		aggregation.target =
+			partial_target(root, output->reltarget, grouping->havingQual);
+	if (!examine_target(&aggregation))
+		return;
+	aggregation.groups =
+		estimate_num_groups(root,
+							get_sortgrouplist_exprs(jsonl_group_clause(root),
+													grouping->targetList),
+							input->rows, NULL, NULL);
+
+	workers =
+		output->consider_parallel ? jsonl_parallel_workers(root, input) : 0;
+	if (is_partial)
+		add_path(output, partial_path(&aggregation, 0));
+	else
+		add_final_path(&aggregation, 0, grouping->havingQual);
+	if (workers > 0 && is_partial)
+		add_partial_path(output, partial_path(&aggregation, workers));
+	else if (workers > 0)
+		add_final_path(&aggregation, workers, grouping->havingQual);
+}

@@ -1,0 +1,161 @@
+/*
+ * clause_operands.c
+ *	  Evaluates a pushed clause's operand, and readies its filter.
+ *
+ * This happens before each pass over the input, as parameters may change.
+ * The operands are in the current memory context.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "mb/pg_wchar.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/datum.h"
+#include "utils/lsyscache.h"
+
+#include "base/compat.h"
+#include "fdw/clauses.h"
+
+static void
+set_range(JsonlFilter *filter, JsonlComparison comparison, int64 key)
+{
+	filter->low = comparison < JSONL_EQUAL ? PG_INT64_MIN : key;
+	filter->high = comparison > JSONL_EQUAL ? PG_INT64_MAX : key;
+
+	/* Less is not at least, which needs no key - 1 that could overflow. */
+	if (comparison == JSONL_LESS || comparison == JSONL_GREATER)
+	{
+		filter->low = comparison == JSONL_LESS ? key : PG_INT64_MIN;
+		filter->high = comparison == JSONL_LESS ? PG_INT64_MAX : key;
+		filter->is_negated = true;
+	}
+}
+
+static JsonlText
+copy_text(Datum value)
+{
+	const char *string = TextDatumGetCString(value);
+
+	return (JsonlText){string, strlen(string)};
+}
+
+static void
+set_members(JsonlFilter *filter, Oid type, const Datum *values,
+			const bool *nulls, int count)
+{
+	filter->keys = palloc(count * sizeof(int64));
+	filter->texts = palloc(count * sizeof(JsonlText));
+	filter->count = 0;
+	filter->passes_everything = filter->is_negated && count == 0;
+	for (int i = 0; i < count; i++)
+	{
+		if (nulls[i])
+			filter->passes_nothing |= filter->is_negated;
+		else if (filter->test == JSONL_KEY_IN_SET)
+			filter->keys[filter->count++] = jsonl_order_key(type, values[i]);
+		else
+			filter->texts[filter->count++] = copy_text(values[i]);
+	}
+	if (filter->test == JSONL_KEY_IN_SET)
+		qsort(filter->keys, filter->count, sizeof(int64), jsonl_compare_keys);
+	else
+		qsort(filter->texts, filter->count, sizeof(JsonlText),
+			  jsonl_compare_texts);
+}
+
+static void
+set_list(JsonlFilter *filter, ArrayType *array)
+{
+	Datum *values;
+	bool *nulls;
+	int count;
+	int16 length;
+	bool by_value;
+	char alignment;
+
+	get_typlenbyvalalign(ARR_ELEMTYPE(array), &length, &by_value, &alignment);
+	deconstruct_array(array, ARR_ELEMTYPE(array), length, by_value, alignment,
+					  &values, &nulls, &count);
+	set_members(filter, getBaseType(ARR_ELEMTYPE(array)), values, nulls,
+				count);
+}
+
+/* False unless the pattern is one literal, with at most a % at each end. */
+static bool
+set_pattern(JsonlFilter *filter, JsonlText pattern)
+{
+	const char *at = pattern.start + strspn(pattern.start, "%");
+	bool open_start = at > pattern.start;
+	char *literal = palloc(pattern.length + 1);
+	size_t length = 0;
+
+	for (; *at && *at != '%'; at++)
+	{
+		if (*at == '_' || (*at == '\\' && !*++at))
+			return false;
+		literal[length++] = *at;
+	}
+
+	/* In other encodings, bytes could match from the middle of a character. */
+	if (at[strspn(at, "%")] ||
+		(open_start && GetDatabaseEncoding() != PG_UTF8 &&
+		 pg_database_encoding_max_length() > 1))
+		return false;
+	if (*at)
+		filter->test =
+			open_start ? JSONL_TEXT_CONTAINS : JSONL_TEXT_STARTS_WITH;
+	else
+		filter->test = open_start ? JSONL_TEXT_ENDS_WITH : JSONL_TEXT_IN_SET;
+	filter->texts = palloc(sizeof(JsonlText));
+	filter->texts[0] = (JsonlText){literal, length};
+	filter->count = 1;
+	return true;
+}
+
+static void
+set_call(JsonlPushedClause *pushed, Oid type, Datum operand)
+{
+	JsonlFilter *filter = &pushed->filter;
+	FmgrInfo *function = palloc(sizeof(FmgrInfo));
+
+	fmgr_info(pushed->function, function);
+	filter->test = JSONL_CALL;
+	filter->is_negated = false;
+	filter->call = palloc0(SizeForFunctionCallInfo(2));
+	InitFunctionCallInfoData(*filter->call, function, 2, pushed->collation,
+							 NULL, NULL);
+	filter->call->args[1 - filter->column_argument].value =
+		datumCopy(operand, get_typbyval(type), get_typlen(type));
+}
+
+void
+jsonl_set_operand(JsonlPushedClause *pushed, ExprContext *context)
+{
+	JsonlFilter *filter = &pushed->filter;
+	Datum operand;
+	bool isnull;
+	Oid type;
+
+	filter->test = pushed->test;
+	filter->is_negated = pushed->is_negated;
+	filter->passes_nothing = filter->passes_everything = false;
+	if (!pushed->operand)
+		return;
+	type = exprType((Node *) pushed->operand);
+	operand = ExecEvalExpr(pushed->operand_state, context, &isnull);
+
+	if (isnull)
+		filter->passes_nothing = true;
+	else if (pushed->is_list)
+		set_list(filter, DatumGetArrayTypeP(operand));
+	else if (pushed->test == JSONL_KEY_IN_RANGE)
+		set_range(filter, pushed->comparison, jsonl_order_key(type, operand));
+	else if (pushed->test == JSONL_TEXT_IN_SET &&
+			 pushed->comparison == JSONL_EQUAL)
+		set_members(filter, type, &operand, &isnull, 1);
+	else if (pushed->test == JSONL_CALL ||
+			 !set_pattern(filter, copy_text(operand)))
+		set_call(pushed, type, operand);
+}
