@@ -375,6 +375,12 @@ jsonl_reader_json(JsonlReader *reader)
 							 reader->rows[reader->rows_taken - 1]);
 }
 
+bool
+jsonl_reader_may_hold_bad_character(const JsonlReader *reader)
+{
+	return reader->records.lines->has_bad_character;
+}
+
 JsonlLocation
 jsonl_reader_location(JsonlReader *reader)
 {

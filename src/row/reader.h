@@ -110,6 +110,9 @@ extern const JsonlBatch *jsonl_reader_next_batch(JsonlReader *reader);
  */
 extern JsonlText jsonl_reader_json(JsonlReader *reader);
 
+/* False if that row surely holds no \u0000 and no lone surrogate. */
+extern bool jsonl_reader_may_hold_bad_character(const JsonlReader *reader);
+
 /* Where that row is.  In a range or a sample, this may count line ends. */
 extern JsonlLocation jsonl_reader_location(JsonlReader *reader);
 
