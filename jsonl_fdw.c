@@ -12,6 +12,7 @@
 #include "base/path_option.h"
 #include "base/roles.h"
 #include "base/settings.h"
+#include "fdw/import.h"
 #include "fdw/fdw.h"
 #include "row/convert.h"
 
@@ -44,6 +45,7 @@ jsonl_fdw_handler(PG_FUNCTION_ARGS)
 	routine->EndForeignScan = jsonl_end_scan;
 	routine->ExplainForeignScan = jsonl_explain_scan;
 	routine->AnalyzeForeignTable = jsonl_analyze_table;
+	routine->ImportForeignSchema = jsonl_import_schema;
 	routine->IsForeignScanParallelSafe = jsonl_is_parallel_safe;
 	routine->EstimateDSMForeignScan = jsonl_estimate_shared;
 	routine->InitializeDSMForeignScan = jsonl_initialize_shared;

@@ -43,3 +43,12 @@ jsonl_add_result_row(ReturnSetInfo *result, Datum *values, bool *nulls)
 {
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
+
+void
+jsonl_add_result_strings(ReturnSetInfo *result, const char **strings)
+{
+	tuplestore_puttuple(
+		result->setResult,
+		BuildTupleFromCStrings(TupleDescGetAttInMetadata(result->setDesc),
+							   (char **) strings));
+}

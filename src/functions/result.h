@@ -14,4 +14,8 @@ extern ReturnSetInfo *jsonl_begin_result(FunctionCallInfo fcinfo);
 extern void jsonl_add_result_row(ReturnSetInfo *result, Datum *values,
 								 bool *nulls);
 
+/* Add a row given as the text of its values, or NULL for none. */
+extern void jsonl_add_result_strings(ReturnSetInfo *result,
+									 const char **strings);
+
 #endif

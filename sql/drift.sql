@@ -1,0 +1,57 @@
+\i sql/include/setup_both_parsers.sql
+\pset format unaligned
+
+-- new keys, columns that nothing matches, and types that no longer fit
+CALL write_file('jsonl_test/a.jsonl',
+'{"id":1,"pageCount":1,"height":1,"code":"ab","at":1575413122,"day":"2024-01-31","ratio":0.5,"actor":{"id":1}}
+not JSON
+{"id":2.5,"code":"abcd","at":"x","day":"2024-01-31T01:02:03","ratio":9007199254740993,"ID":3,"x'';--":[1],"actor":{"login":"a"}}');
+CREATE FOREIGN TABLE "My Table" (
+	id int, pagecount int NOT NULL, heigth int, code varchar(2),
+	at timestamptz OPTIONS (datetime_format 'epoch_s'), day date, ratio float8,
+	"actor.id" int, gone int OPTIONS (key 'vanished'), line bigint OPTIONS (meta 'line'))
+	SERVER jsonl OPTIONS (filename 'jsonl_test/a.jsonl', reject 'skip');
+SELECT * FROM jsonl_drift('"My Table"');
+\set ECHO none
+SELECT fix FROM jsonl_drift('"My Table"') \gexec
+\set ECHO all
+TABLE "My Table";
+SELECT * FROM jsonl_drift('"My Table"');
+
+-- keys that differ in case, keys in objects, and values that may be bad
+CALL write_file('jsonl_test/b.jsonl', '{"Id":1,"ID":"x","user":{"name":"a"},"n":"n/a"}');
+CREATE FOREIGN TABLE b (id int, user_name text, n int OPTIONS (bad_value 'null'))
+	SERVER jsonl OPTIONS (filename 'jsonl_test/b.jsonl');
+SELECT * FROM jsonl_drift('b');
+
+-- folders
+CALL write_file('jsonl_test/p/y=2024/m=1/d=1/a.jsonl', '{"n":1}');
+CALL write_file('jsonl_test/p/y=later/m=2/d=1/a.jsonl', '{"n":2}');
+CREATE FOREIGN TABLE p (n int, y int OPTIONS (partition 'y'), m bigint)
+	SERVER jsonl OPTIONS (filename 'jsonl_test/p');
+SELECT * FROM jsonl_drift('p');
+
+-- Keys that cannot have columns need _rest, once.
+CALL write_query('jsonl_test/wide.jsonl', $$SELECT json_object_agg('k' || i, i) FROM generate_series(1, 900) i$$);
+CREATE FOREIGN TABLE wide (k1 int) SERVER jsonl OPTIONS (filename 'jsonl_test/wide.jsonl');
+SELECT * FROM jsonl_drift('wide') OFFSET 398;
+\set ECHO none
+SELECT fix FROM jsonl_drift('wide') \gexec
+\set ECHO all
+SELECT * FROM jsonl_drift('wide');
+
+-- No lines say nothing, and whole lines miss nothing.
+CALL write_file('jsonl_test/b.jsonl', '');
+SELECT * FROM jsonl_drift('b');
+CREATE FOREIGN TABLE whole (value jsonb OPTIONS (path '$')) SERVER jsonl OPTIONS (filename 'jsonl_test/a.jsonl');
+SELECT * FROM jsonl_drift('whole');
+
+-- It shows keys that the table hides, so it is for the owner.
+CREATE ROLE regress_jsonl_user;
+GRANT SELECT ON b TO regress_jsonl_user;
+SET ROLE regress_jsonl_user;
+SELECT * FROM jsonl_drift('b');
+RESET ROLE;
+SELECT * FROM jsonl_drift('pg_class');
+
+\i sql/include/teardown.sql

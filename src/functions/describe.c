@@ -1,0 +1,96 @@
+/*
+ * describe.c
+ *	  jsonl_describe(): the columns that an import would make, and why.
+ *
+ * All memory is in the context of the call.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "base/roles.h"
+#include "functions/result.h"
+#include "infer/proposals.h"
+
+PG_FUNCTION_INFO_V1(jsonl_describe);
+
+/* In the order of the function's arguments. */
+static const char *const argument_names[] = {
+	"filename",		"program", "depth",	 "sample_size",	  "reject",
+	"reject_limit", "parser",  "layout", "bad_characters"};
+
+static JsonlOptions
+options_from_arguments(FunctionCallInfo fcinfo)
+{
+	JsonlOptions options = jsonl_default_options;
+	List *definitions = NIL;
+	Oid *types;
+	int count;
+
+	get_func_signature(fcinfo->flinfo->fn_oid, &types, &count);
+	for (int i = 0; i < Min(count, (int) lengthof(argument_names)); i++)
+	{
+		Oid output;
+		bool is_varlena;
+		char *value;
+
+		if (PG_ARGISNULL(i))
+			continue;
+		getTypeOutputInfo(types[i], &output, &is_varlena);
+		value = OidOutputFunctionCall(output, PG_GETARG_DATUM(i));
+		definitions =
+			lappend(definitions, makeDefElem(pstrdup(argument_names[i]),
+											 (Node *) makeString(value), -1));
+	}
+	jsonl_apply_options(&options, definitions, JSONL_ON_IMPORT);
+	if (!options.filename && !options.program)
+		ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+						errmsg("either filename or program is required")));
+	return options;
+}
+
+static char *
+count_text(int64 count)
+{
+	return psprintf("%lld", (long long) count);
+}
+
+static void
+return_column(ReturnSetInfo *result, const JsonlProfile *profile,
+			  const JsonlProposal *column)
+{
+	const JsonlField *field = column->field;
+	bool has_path = column->purpose == JSONL_FOR_KEY ||
+					strcmp(column->option, "path") == 0;
+	const JsonlLesson *first = jsonl_first_lesson(
+		field, field->present > 0 ? JSONL_ANY_KIND : JSONL_IS_NULL);
+	const char *row[] = {
+		column->name,
+		format_type_be(column->type),
+		has_path ? jsonl_field_path(field) : NULL,
+		column->purpose != JSONL_FOR_PARTITION ? count_text(field->present) :
+												 NULL,
+		first ? count_text(first->location.line) : NULL,
+		column->purpose != JSONL_FOR_REST ? field->example : NULL,
+		jsonl_proposal_note(profile, column)};
+
+	jsonl_add_result_strings(result, row);
+}
+
+Datum
+jsonl_describe(PG_FUNCTION_ARGS)
+{
+	JsonlOptions options = options_from_arguments(fcinfo);
+	ReturnSetInfo *result = jsonl_begin_result(fcinfo);
+	JsonlProfile *profile;
+	ListCell *cell;
+
+	jsonl_require_input_role(&options);
+	profile = jsonl_profile_create(&options, NIL, false);
+	profile->wants_lines = true;
+	foreach(cell, jsonl_infer_columns(profile))
+		return_column(result, profile, lfirst(cell));
+	return (Datum) 0;
+}

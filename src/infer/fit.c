@@ -1,0 +1,241 @@
+/*
+ * fit.c
+ *	  How well the columns of an existing table fit its input.
+ *
+ * A scan stops at a line's first bad value, and would hide the others.  So the
+ * lines come through a profile, and the table's own rules and converters are
+ * tried on each, column by column.  Values go to the conversion's arena; all
+ * else is in the profile's context.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/rel.h"
+
+#include "base/encoding.h"
+#include "infer/fit.h"
+
+static const char *
+finding_at(const JsonlFit *fit, const char *place, const char *reason)
+{
+	return MemoryContextStrdup(fit->profile->context,
+							   psprintf("%s: %s", place, reason));
+}
+
+static void
+note_problem(JsonlFit *fit, const char **finding, const char *reason)
+{
+	if (!*finding)
+		*finding =
+			finding_at(fit,
+					   jsonl_profile_place(
+						   fit->profile, jsonl_profile_location(fit->profile)),
+					   reason);
+}
+
+/* Nothing may go on after an error that could not be cleaned up. */
+static const char *
+conversion_problem(const JsonlFit *fit)
+{
+	const JsonlProblem *problem = &fit->columns.conversion.problem;
+
+	if (problem->is_fatal)
+		ereport(ERROR, (errcode(problem->sqlstate),
+						errmsg_internal("%s", problem->reason)));
+	return problem->reason;
+}
+
+static void
+try_value(JsonlFit *fit, JsonlColumnFit *column_fit, JsonlLines *line)
+{
+	JsonlColumn *column = column_fit->column;
+	JsonlConversion *conversion = &fit->columns.conversion;
+	JsonlText json;
+	Datum value;
+	bool isnull;
+
+	jsonl_rule_resolve(&column->rule, line);
+	if (!jsonl_rule_value(&column->rule, line, 0, &json, &conversion->problem))
+	{
+		column_fit->is_matched = true;
+		note_problem(fit, &column_fit->two_spellings,
+					 conversion->problem.reason);
+		return;
+	}
+	if (json.length > 0)
+	{
+		column_fit->is_matched = true;
+		jsonl_profile_add_value(fit->profile, column_fit->values, json.start);
+	}
+	if (column->not_null && (json.length == 0 || *json.start == 'n'))
+		note_problem(fit, &column_fit->missing_value, "missing or null");
+
+	/* With bad_value, its owner expects some values not to fit. */
+	if (!column_fit->bad_value && !column->null_if_bad &&
+		!jsonl_convert(conversion, column->converter, json, &value, &isnull))
+		note_problem(fit, &column_fit->bad_value, conversion_problem(fit));
+}
+
+static void
+try_lines(JsonlFit *fit)
+{
+	JsonlColumns *columns = &fit->columns;
+	JsonlScanner *scanner =
+		jsonl_scanner_create(columns->paths, columns->reads_keys);
+	MemoryContext caller =
+		MemoryContextSwitchTo(columns->conversion.arena.context);
+	ListCell *cell;
+
+	while (jsonl_profile_next_line(fit->profile))
+	{
+		JsonlLines *line = jsonl_scanner_scan_copy(
+			scanner, jsonl_reader_json(fit->profile->reader));
+
+		if (line->status[0] != JSONL_OK)
+			continue;
+		fit->rows++;
+		columns->conversion.may_be_nonfinite = line->has_nonfinite;
+		columns->conversion.must_recover = true;
+		foreach(cell, columns->captured)
+			try_value(fit, &fit->fits[((JsonlColumn *) lfirst(cell))->index],
+					  line);
+		jsonl_arena_reset(&columns->conversion.arena);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+try_folders(JsonlFit *fit, JsonlColumnFit *column_fit)
+{
+	JsonlColumn *column = column_fit->column;
+	JsonlArena *arena = &fit->columns.conversion.arena;
+	MemoryContext caller = MemoryContextSwitchTo(arena->context);
+	ListCell *cell;
+
+	foreach(cell, fit->profile->partitions)
+	{
+		JsonlField *field = lfirst(cell);
+
+		if (strcmp(field->name, column->options.partition) == 0)
+		{
+			column_fit->values = field;
+			column_fit->is_matched = true;
+		}
+	}
+	foreach(cell, fit->profile->paths)
+	{
+		const char **finding;
+
+		jsonl_set_file_value(&fit->columns, column, lfirst(cell));
+		finding = !column->file_string && column->not_null ?
+					  &column_fit->missing_value :
+					  &column_fit->bad_value;
+		if (!column->file_value_is_good)
+		{
+			const char *reason = conversion_problem(fit);
+			const char *name = jsonl_printable_name(lfirst(cell));
+
+			if (!*finding)
+				*finding =
+					finding_at(fit, psprintf("file \"%s\"", name), reason);
+		}
+		jsonl_arena_reset(arena);
+		CHECK_FOR_INTERRUPTS();
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static int
+level_of(const JsonlPath *path)
+{
+	int level = 0;
+
+	for (; path && path->parent; path = path->parent)
+		level++;
+	return level;
+}
+
+static void
+prepare_column(JsonlFit *fit, Relation table, int index)
+{
+	JsonlColumn *column = &fit->columns.all[index];
+	JsonlColumnFit *column_fit = &fit->fits[index];
+	JsonlProfile *profile = fit->profile;
+	ListCell *cell;
+
+	column_fit->column = column;
+	column_fit->attribute = TupleDescAttr(RelationGetDescr(table), index);
+	if (column->origin != JSONL_FROM_KEY &&
+		column->origin != JSONL_FROM_PARTITION)
+		return;
+	column_fit->values = jsonl_profile_loose_field(profile);
+	if (column->origin == JSONL_FROM_PARTITION)
+		try_folders(fit, column_fit);
+	profile->depth = Max(profile->depth, level_of(column->rule.exact));
+	profile->depth = Max(profile->depth, level_of(column->rule.nested));
+
+	/* The rules are settled, so this only tells jsonl_unread_fields(). */
+	if (column->rule.nested)
+		column->rule.nested->has_reader = true;
+	foreach(cell, column->rule.spellings)
+		((JsonlPath *) lfirst(cell))->has_reader = true;
+}
+
+JsonlFit *
+jsonl_measure_fit(Relation table)
+{
+	JsonlFit *fit = palloc0(sizeof(JsonlFit));
+	JsonlOptions *options = jsonl_table_options(RelationGetRelid(table));
+	JsonlReaderSpec spec = {
+		.options = options, .table = table, .needed = bms_make_singleton(0)};
+
+	/* Malformed lines are for jsonl_rejects() to tell. */
+	options->reject = JSONL_REJECT_SKIP;
+	options->reject_limit = JSONL_NO_LIMIT;
+	options->sample_size = 0;
+
+	/* The key that a column was meant to read may lie in an object. */
+	options->depth = 2;
+
+	jsonl_columns_init(&fit->columns, &spec);
+	fit->profile = jsonl_profile_create(options, NIL, true);
+	fit->profile->wants_lines = true;
+	fit->profile->most_keys += fit->columns.count;
+	fit->fits = palloc0(fit->columns.count * sizeof(JsonlColumnFit));
+	for (int i = 0; i < fit->columns.count; i++)
+		prepare_column(fit, table, i);
+	try_lines(fit);
+	return fit;
+}
+
+static List *
+add_unread(List *unread, const JsonlPaths *paths, const JsonlPath *parent,
+		   List *fields)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach(cell, fields)
+	{
+		JsonlField *field = lfirst(cell);
+		JsonlText key = field->key;
+		const JsonlPath *path =
+			jsonl_path_find(paths, parent, key.start, key.length);
+
+		if (path && (path->has_reader || path->other_case))
+			continue;
+		if (path && path->members && field->closure == JSONL_OPEN)
+			unread = add_unread(unread, paths, path, field->members);
+		else
+			unread = lappend(unread, field);
+	}
+	return unread;
+}
+
+List *
+jsonl_unread_fields(const JsonlFit *fit)
+{
+	const JsonlPaths *paths = fit->columns.paths;
+
+	return add_unread(NIL, paths, &paths->root, fit->profile->root->members);
+}

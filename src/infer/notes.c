@@ -1,0 +1,218 @@
+/*
+ * notes.c
+ *	  Explains what may surprise in an inferred column.
+ *
+ * Results are in the current memory context.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "lib/stringinfo.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "infer/proposals.h"
+#include "json/isotime.h"
+
+#define ISO_SECONDS_LENGTH 19
+
+typedef struct TraitWords
+{
+	JsonlTraits trait;
+	const char *words;
+} TraitWords;
+
+/* The more telling ones come first. */
+static const TraitWords trait_words[] = {
+	{JSONL_HAS_BAD_ESCAPE, "a character that text and jsonb cannot"},
+	{JSONL_HAS_OVERSIZED, "a number too long for numeric"},
+	{JSONL_IS_OBJECT, "an object"},
+	{JSONL_IS_ARRAY, "an array"},
+	{JSONL_IS_FINE_TIME, "a time finer than microseconds"},
+	{JSONL_IS_DECIMAL, "a number that bigint and double precision cannot"},
+	{JSONL_IS_LONG_INTEGER, "an integer that double precision would round"},
+	{JSONL_IS_TEXT, "a string"},
+	{JSONL_IS_DATE, "a date without a time"},
+	{JSONL_IS_TIMESTAMP, "a time without an offset"},
+	{JSONL_IS_TIMESTAMPTZ, "a time with an offset"},
+	{JSONL_IS_BOOLEAN, "a boolean"},
+	{JSONL_IS_DOUBLE, "a floating-point number"},
+	{JSONL_IS_INTEGER, "a number"},
+};
+
+static const TraitWords epoch_words[] = {
+	{JSONL_LIKE_EPOCH_S, "epoch_s"},
+	{JSONL_LIKE_EPOCH_MS, "epoch_ms"},
+	{JSONL_LIKE_EPOCH_US, "epoch_us"},
+	{JSONL_LIKE_EPOCH_NS, "epoch_ns"},
+};
+
+static void
+add_remark(StringInfo note, const char *remark)
+{
+	appendStringInfo(note, "%s%s", note->len > 0 ? "; " : "", remark);
+}
+
+static const char *
+describe_traits(JsonlTraits traits)
+{
+	for (size_t i = 0; i < lengthof(trait_words); i++)
+	{
+		if (traits & trait_words[i].trait)
+			return trait_words[i].words;
+	}
+	return NULL;
+}
+
+/* What a line added to the traits "known", for "line 7 holds ...". */
+static const char *
+describe_news(JsonlTraits known, JsonlTraits traits)
+{
+	JsonlTraits news = traits & ~known;
+	JsonlTraits elements = news >> JSONL_ELEMENT_SHIFT;
+
+	if ((news & JSONL_IS_TEXT) && (known & JSONL_ANY_TIME) &&
+		!(news & JSONL_ANY_HAZARD))
+		return "a string that is not an ISO 8601 date or time";
+	if ((news & JSONL_IS_DOUBLE) && (known & JSONL_IS_LONG_INTEGER))
+		return "a floating-point number, and a double would round earlier integers";
+	if (describe_traits(news) &&
+		!(elements && !(known & JSONL_ANY_KIND) && !(news & JSONL_ANY_HAZARD)))
+		return describe_traits(news);
+	if (!(elements & JSONL_ANY_CONTAINER) &&
+		jsonl_type_for(traits) == JSONBOID)
+		return "an array of mixed types";
+	return psprintf("an array with %s", describe_traits(elements));
+}
+
+/* Whether a reader of this one value would not expect its column's type. */
+static bool
+is_surprising(JsonlTraits traits)
+{
+	JsonlTraits elements = traits >> JSONL_ELEMENT_SHIFT;
+
+	if ((traits | elements) & (JSONL_HAS_BAD_ESCAPE | JSONL_HAS_OVERSIZED |
+							   JSONL_IS_DECIMAL | JSONL_IS_FINE_TIME))
+		return true;
+	return elements && !(elements & JSONL_ANY_CONTAINER) &&
+		   jsonl_type_for(traits) == JSONBOID;
+}
+
+/* Name the line that last changed the type. */
+static void
+explain_type(StringInfo note, const JsonlProfile *profile,
+			 const JsonlProposal *proposal)
+{
+	JsonlTraits known = 0;
+	const char *remark = NULL;
+	ListCell *cell;
+
+	foreach(cell, proposal->field->lessons)
+	{
+		const JsonlLesson *lesson = lfirst(cell);
+		JsonlTraits kinds = known & JSONL_ANY_KIND;
+		bool had_no_type = kinds == 0 || (kinds == JSONL_IS_ARRAY &&
+										  (lesson->traits & JSONL_IS_ARRAY) &&
+										  known >> JSONL_ELEMENT_SHIFT == 0);
+
+		if (had_no_type ? is_surprising(lesson->traits) :
+						  jsonl_type_for(known) !=
+							  jsonl_type_for(known | lesson->traits))
+			remark = psprintf("%s, because %s holds %s",
+							  format_type_be(proposal->type),
+							  jsonl_profile_place(profile, lesson->location),
+							  describe_news(known, lesson->traits));
+		known |= lesson->traits;
+	}
+	if (remark)
+		add_remark(note, remark);
+}
+
+static const char *
+explain_container(const JsonlField *field)
+{
+	JsonlTraits kinds = field->traits & JSONL_ANY_KIND;
+
+	if (kinds == 0)
+		return "always null";
+	if (kinds == JSONL_IS_ARRAY && field->traits >> JSONL_ELEMENT_SHIFT == 0)
+		return "its arrays hold no values";
+	if (!(kinds & JSONL_IS_OBJECT))
+		return NULL;
+	if (kinds != JSONL_IS_OBJECT)
+		return "objects are mixed with other values";
+	if (jsonl_is_map(field))
+		return "looks like a map, whose keys are data";
+	if (field->closure == JSONL_CLOSED_BY_KEY)
+		return "kept whole, as no path can name one of its keys";
+	if (field->closure == JSONL_OPEN && !field->members)
+		return "its objects are empty";
+	if (field->closure != JSONL_CLOSED_BY_DEPTH)
+		return "kept whole, as its keys would make too many columns";
+	return NULL;
+}
+
+static bool
+starts_like_a_time(const char *example)
+{
+	char padded[ISO_SECONDS_LENGTH + JSONL_PADDING] = {0};
+	JsonlIsoTime time;
+
+	strlcpy(padded, example, ISO_SECONDS_LENGTH + 1);
+	return strlen(example) <= 2 * (size_t) ISO_SECONDS_LENGTH &&
+		   jsonl_read_iso_time((JsonlText){padded, ISO_SECONDS_LENGTH}, &time);
+}
+
+static void
+explain_key(StringInfo note, const JsonlProfile *profile,
+			const JsonlProposal *proposal)
+{
+	const JsonlField *field = proposal->field;
+	JsonlTraits kinds = field->traits & JSONL_ANY_KIND;
+	const JsonlLesson *repeat = jsonl_first_lesson(field, JSONL_IS_REPEATED);
+
+	explain_type(note, profile, proposal);
+	if (note->len == 0 && explain_container(field))
+		add_remark(note, explain_container(field));
+	for (size_t i = 0; i < lengthof(epoch_words); i++)
+	{
+		if ((field->traits & JSONL_ANY_EPOCH) == epoch_words[i].trait &&
+			!(kinds & ~JSONL_ANY_NUMBER))
+			add_remark(note, psprintf("looks like %s", epoch_words[i].words));
+	}
+	if (kinds == JSONL_IS_TEXT && starts_like_a_time(field->example))
+		add_remark(note, "looks like a time, but is not ISO 8601");
+	if (repeat)
+		add_remark(note,
+				   psprintf("%s repeats the key, and the last value counts",
+							jsonl_profile_place(profile, repeat->location)));
+}
+
+char *
+jsonl_proposal_note(const JsonlProfile *profile, const JsonlProposal *proposal)
+{
+	StringInfo note = makeStringInfo();
+	const JsonlField *field = proposal->field;
+
+	if (proposal->purpose == JSONL_FOR_KEY)
+		explain_key(note, profile, proposal);
+	else if (proposal->purpose == JSONL_FOR_PARTITION)
+		add_remark(note, psprintf("from the folders named %s=", field->name));
+	else if (proposal->purpose == JSONL_FOR_REST && proposal->type == JSONOID)
+		add_remark(note, "whole lines, for the keys that have no column");
+	else if (proposal->purpose == JSONL_FOR_REST)
+		add_remark(note, field->traits ? "the keys that have no column" :
+										 "any keys that the sample missed");
+	else if (jsonl_first_other_than_object(profile))
+		add_remark(note, "whole lines, as not all are objects");
+	else
+		add_remark(note, "whole lines, as there are no keys");
+
+	if (proposal->purpose != JSONL_FOR_KEY && proposal->type == JSONOID)
+		add_remark(note, psprintf("json, because it holds %s",
+								  describe_traits(field->traits)));
+	if (strcmp(proposal->name, proposal->natural_name) != 0)
+		add_remark(note, psprintf("another column is named %s",
+								  proposal->natural_name));
+	return note->len > 0 ? note->data : NULL;
+}

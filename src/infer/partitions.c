@@ -1,0 +1,98 @@
+/*
+ * partitions.c
+ *	  The part of a profile that comes from NAME=value folders.
+ *
+ * Every listed file counts, sampled or not.  The result is in the current
+ * memory context.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "miscadmin.h"
+
+#include "base/encoding.h"
+#include "infer/profile.h"
+#include "io/listing.h"
+#include "json/numbers.h"
+#include "json/strings.h"
+
+#define LONGEST_TYPED_VALUE 40
+
+/* A value gets a type only if that prints it back: 08 and 1.10 stay text. */
+static JsonlTraits
+examine_folder_value(const char *value)
+{
+	char buffer[JSONL_PADDING + LONGEST_TYPED_VALUE + JSONL_PADDING] = {0};
+	char *json = buffer + JSONL_PADDING;
+	JsonlText text = {value, strlen(value)};
+	JsonlDecimal number;
+
+	if (strcmp(value, "true") == 0 || strcmp(value, "false") == 0)
+		return JSONL_IS_BOOLEAN;
+	if (text.length > LONGEST_TYPED_VALUE ||
+		strspn(value, "0123456789+-.: CTUZ") < text.length)
+		return JSONL_IS_TEXT;
+	if (jsonl_split_number(text, &number) && number.fraction.length == 0 &&
+		strcmp(value, "-0") != 0)
+		strlcpy(json, value, LONGEST_TYPED_VALUE + 1);
+	else
+		snprintf(json, LONGEST_TYPED_VALUE + 3, "\"%s\"", value);
+	return jsonl_examine_value(json, JSONL_LIKE_NO_EPOCH).traits;
+}
+
+static JsonlField *
+find_or_add_field(List **fields, const char *name)
+{
+	JsonlField *field;
+	ListCell *cell;
+
+	foreach(cell, *fields)
+	{
+		field = lfirst(cell);
+		if (strcmp(field->name, name) == 0)
+			return field;
+	}
+	if (list_length(*fields) >= MaxHeapAttributeNumber)
+		ereport(ERROR,
+				(errcode(ERRCODE_TOO_MANY_COLUMNS),
+				 errmsg("the NAME=value folders have more than %d names",
+						MaxHeapAttributeNumber)));
+	field = palloc0(sizeof(JsonlField));
+	field->name = name;
+	*fields = lappend(*fields, field);
+	return field;
+}
+
+List *
+jsonl_profile_partitions(List *paths)
+{
+	List *fields = NIL;
+	ListCell *cell;
+
+	foreach(cell, paths)
+	{
+		const char *path = lfirst(cell);
+		char *name;
+		char *value;
+
+		while (jsonl_next_partition(&path, &name, &value))
+		{
+			JsonlText text = {name, strlen(name)};
+			JsonlField *field;
+
+			/* No option could hold such a name. */
+			if (jsonl_valid_utf8_prefix(name, text.length) < text.length ||
+				!jsonl_to_server(&text))
+				continue;
+			field =
+				find_or_add_field(&fields, pnstrdup(text.start, text.length));
+			if (value && !field->example)
+				field->example =
+					jsonl_printable((JsonlText){value, strlen(value)});
+			if (value)
+				field->traits |= examine_folder_value(value);
+		}
+		CHECK_FOR_INTERRUPTS();
+	}
+	return fields;
+}

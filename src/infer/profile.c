@@ -1,0 +1,428 @@
+/*
+ * profile.c
+ *	  Gathers a tree of fields from the lines that a reader gives.
+ *
+ * The usual value costs a compare with the key that came next last time, a
+ * pass over its text and a test of its traits.  Only a line that holds news
+ * allocates.  The fields are limited in number and size, and live in the
+ * profile's context; all else goes to a context that is reset with each line.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "base/encoding.h"
+#include "infer/profile.h"
+#include "io/listing.h"
+#include "json/strings.h"
+#include "json/tokens.h"
+
+/* A column's options must fit in a row of pg_attribute, which has no TOAST. */
+#define GREATEST_PATH_SIZE 4000
+
+#define GREATEST_NESTED_SIZE ((size_t) 8 * 1024 * 1024)
+#define LONGEST_LITERAL (JSONL_PADDING - 16)
+#define LONGEST_EXAMPLE 60
+
+typedef struct FieldKey
+{
+	const JsonlField *parent;
+	JsonlText text;
+} FieldKey;
+
+typedef struct FieldEntry
+{
+	FieldKey key;
+	JsonlField *field;
+	char status;
+} FieldEntry;
+
+#define SH_PREFIX field_table
+#define SH_ELEMENT_TYPE FieldEntry
+#define SH_KEY_TYPE FieldKey
+#define SH_KEY key
+#define SH_HASH_KEY(table, k)                                                 \
+	(hash_bytes((const unsigned char *) (k).text.start,                       \
+				(int) (k).text.length) ^                                      \
+	 murmurhash32((k).parent->order))
+#define SH_EQUAL(table, a, b)                                                 \
+	((a).parent == (b).parent && (a).text.length == (b).text.length &&        \
+	 memcmp((a).text.start, (b).text.start, (a).text.length) == 0)
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
+
+/* A guess that no key matches, since its first byte is not a quote. */
+static JsonlField no_guess = {.literal = {"no key is like it", 1},
+							  .literal_masks = {0xFF}};
+
+static const char *pass_members(JsonlProfile *profile, JsonlField *parent,
+								const char *opening);
+
+JsonlField *
+jsonl_profile_loose_field(JsonlProfile *profile)
+{
+	JsonlField *field =
+		MemoryContextAllocZero(profile->context, sizeof(JsonlField));
+
+	field->next[0] = field->next[1] = &no_guess;
+	field->first_member[0] = field->first_member[1] = &no_guess;
+	field->closure = JSONL_CLOSED_BY_DEPTH;
+	return field;
+}
+
+JsonlProfile *
+jsonl_profile_create(const JsonlOptions *options, List *paths, bool is_quiet)
+{
+	JsonlProfile *profile = palloc0(sizeof(JsonlProfile));
+	JsonlReaderSpec spec = {.options = options,
+							.paths = paths,
+							.sample_size = options->sample_size,
+							.may_show_text = true,
+							.is_quiet = is_quiet};
+
+	if (!paths && options->filename)
+		spec.paths = jsonl_list_files(options->filename, false);
+	profile->depth = options->depth;
+	profile->most_keys = JSONL_MOST_KEY_COLUMNS;
+	profile->replaces_bad_characters =
+		options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE;
+	profile->context = CurrentMemoryContext;
+	profile->line_context = AllocSetContextCreate(
+		profile->context, "jsonl_fdw profile", ALLOCSET_DEFAULT_SIZES);
+	profile->fields = field_table_create(profile->context, 256, NULL);
+	profile->root = jsonl_profile_loose_field(profile);
+	profile->root->closure = JSONL_OPEN;
+	profile->rest = jsonl_profile_loose_field(profile);
+	profile->ignored = jsonl_profile_loose_field(profile);
+	profile->paths = spec.paths;
+	profile->partitions = jsonl_profile_partitions(spec.paths);
+	profile->reader = jsonl_reader_create(&spec);
+	return profile;
+}
+
+/* A copy in the profile's context, which whole words can be read from. */
+static JsonlText
+keep_text(JsonlProfile *profile, JsonlText text)
+{
+	char *copy = MemoryContextAllocZero(profile->context, text.length + 16);
+
+	memcpy(copy, text.start, text.length);
+	return (JsonlText){copy, text.length};
+}
+
+/* No less than the bytes that a step with this key takes in a path option. */
+static size_t
+step_size(JsonlText key)
+{
+	size_t size = key.length + 3;
+
+	for (size_t i = 0; i < key.length; i++)
+	{
+		if ((unsigned char) key.start[i] < ' ' || key.start[i] == '"' ||
+			key.start[i] == '\\')
+			size += 5;
+	}
+	return size;
+}
+
+static uint64
+mask_of_bytes(size_t count)
+{
+	return count >= 8 ? PG_UINT64_MAX : (UINT64CONST(1) << 8 * count) - 1;
+}
+
+/* Where the values go whose key gets no field. */
+static JsonlField *
+refuse_member(JsonlProfile *profile, JsonlField *parent, JsonlClosure reason)
+{
+	if (parent == profile->root)
+		return profile->rest;
+	if (parent->closure == JSONL_OPEN)
+		parent->closure = reason;
+	return profile->ignored;
+}
+
+static JsonlField *
+add_member(JsonlProfile *profile, JsonlField *parent, JsonlText key,
+		   JsonlText literal)
+{
+	bool is_nested = parent != profile->root;
+	JsonlText name = key;
+	MemoryContext caller;
+	JsonlField *field;
+	bool found;
+
+	if (list_length(parent->members) >=
+		(is_nested ? JSONL_MOST_MEMBERS : profile->most_keys))
+		return refuse_member(profile, parent, JSONL_CLOSED_AS_MAP);
+	if (is_nested && profile->nested_size > GREATEST_NESTED_SIZE)
+		return refuse_member(profile, parent, JSONL_CLOSED_FOR_ROOM);
+	if (parent->path_size + step_size(key) > GREATEST_PATH_SIZE ||
+		!jsonl_to_server(&name))
+		return refuse_member(profile, parent, JSONL_CLOSED_BY_KEY);
+
+	field = jsonl_profile_loose_field(profile);
+	field->parent = parent;
+	field->key = keep_text(profile, key);
+	field->name = keep_text(profile, name).start;
+	field->level = parent->level + 1;
+	field->order = (int) profile->fields->members + 1;
+	field->path_size = parent->path_size + step_size(key);
+	if (field->level < profile->depth)
+		field->closure = JSONL_OPEN;
+	if (literal.length <= LONGEST_LITERAL)
+		field->literal = keep_text(profile, literal);
+	field->literal_masks[0] = mask_of_bytes(literal.length);
+	field->literal_masks[1] = mask_of_bytes(Max(literal.length, 8) - 8);
+	if (is_nested)
+		profile->nested_size += 2 * sizeof(JsonlField) + 3 * key.length;
+
+	field_table_insert(profile->fields, (FieldKey){parent, field->key}, &found)
+		->field = field;
+	caller = MemoryContextSwitchTo(profile->context);
+	parent->members = lappend(parent->members, field);
+	MemoryContextSwitchTo(caller);
+	return field;
+}
+
+/* The field for a key as written, which was not guessed. */
+static pg_noinline JsonlField *
+find_member(JsonlProfile *profile, JsonlField *parent, JsonlText literal)
+{
+	char unescaped[6 * GREATEST_PATH_SIZE + JSONL_UNESCAPE_SLACK];
+	JsonlText key = {literal.start + 1, literal.length - 2};
+	FieldEntry *entry;
+
+	CHECK_FOR_INTERRUPTS();
+	if (key.length > (size_t) 6 * GREATEST_PATH_SIZE)
+		return refuse_member(profile, parent, JSONL_CLOSED_BY_KEY);
+	if (jsonl_has_escape(key.start, key.length))
+	{
+		ptrdiff_t length = jsonl_unescape(unescaped, literal, false);
+
+		if (length < 0)
+			return refuse_member(profile, parent, JSONL_CLOSED_BY_KEY);
+		key = (JsonlText){unescaped, length};
+	}
+	entry = field_table_lookup(profile->fields, (FieldKey){parent, key});
+	return entry ? entry->field : add_member(profile, parent, key, literal);
+}
+
+JSONL_INLINE bool
+is_at(const JsonlField *field, const char *at)
+{
+	const char *literal = field->literal.start;
+	uint64 low = jsonl_load_word(at) ^ jsonl_load_word(literal);
+	uint64 high = jsonl_load_word(at + 8) ^ jsonl_load_word(literal + 8);
+
+	if ((low & field->literal_masks[0]) | (high & field->literal_masks[1]))
+		return false;
+	return field->literal.length <= 16 ||
+		   memcmp(at + 16, literal + 16, field->literal.length - 16) == 0;
+}
+
+static pg_noinline JsonlTraits
+add_hazards(JsonlProfile *profile, JsonlText value, JsonlTraits traits)
+{
+	/* The objects around the value need the close look too. */
+	profile->line_is_suspect = true;
+	return (traits & ~(JsonlTraits) JSONL_IS_SUSPECT) |
+		   jsonl_find_hazards(value, profile->replaces_bad_characters);
+}
+
+/* Pass a value and count it.  "traits" are those that its key brings. */
+JSONL_INLINE const char *
+pass_value(JsonlProfile *profile, JsonlField *field, const char *value,
+		   JsonlTraits traits)
+{
+	JsonlExamined found = {NULL, JSONL_IS_OBJECT};
+
+	if (*value == '{' && field->closure == JSONL_OPEN)
+		found.end = pass_members(profile, field, value);
+	else
+		found = jsonl_examine_value(value, field->traits);
+	traits |= found.traits;
+	if (unlikely(profile->line_is_suspect || (traits & JSONL_IS_SUSPECT)))
+		traits = add_hazards(profile, (JsonlText){value, found.end - value},
+							 traits);
+
+	if (unlikely(field->latest_row == profile->rows))
+	{
+		field->present -= (field->latest_traits & JSONL_ANY_KIND) != 0;
+		traits |= field->parent ? JSONL_IS_REPEATED : field->latest_traits;
+	}
+	if (unlikely(traits & ~field->traits) &&
+		(field->latest_row != profile->rows ||
+		 !(field->latest_traits & ~field->traits)))
+		profile->learners = lappend(profile->learners, field);
+	field->present += (traits & JSONL_ANY_KIND) != 0;
+	field->latest_row = profile->rows;
+	field->latest_traits = traits;
+	field->latest_value = value;
+	return found.end;
+}
+
+static const char *
+pass_members(JsonlProfile *profile, JsonlField *parent, const char *opening)
+{
+	JsonlField **guesses = parent->first_member;
+	const char *at = jsonl_next_token(opening + 1);
+
+	if (unlikely(parent->level > 8))
+		check_stack_depth();
+	while (*at != '}')
+	{
+		JsonlField *field = guesses[0];
+		JsonlTraits key_traits = 0;
+
+		if (likely(is_at(field, at)) || is_at(field = guesses[1], at))
+			at += field->literal.length;
+		else
+		{
+			JsonlText literal = {at, jsonl_string_end(at) - at};
+
+			field = find_member(profile, parent, literal);
+			at += literal.length;
+			if (field->literal.start)
+			{
+				guesses[1] = guesses[0];
+				guesses[0] = field;
+			}
+			else if (!field->parent && profile->line_is_suspect)
+				key_traits = add_hazards(profile, literal, 0);
+		}
+		at = pass_value(profile, field, jsonl_next_token(at), key_traits);
+		at = jsonl_next_token(at);
+		guesses = field->parent ? field->next : guesses;
+	}
+	return at + 1;
+}
+
+/* The start of a value as a text column would show it. */
+static const char *
+make_example(JsonlProfile *profile, const char *value)
+{
+	JsonlText text = {value, jsonl_value_end(value) - value};
+	size_t shown;
+
+	if (*value == '"')
+	{
+		char *unescaped = palloc(text.length + JSONL_UNESCAPE_SLACK);
+		ptrdiff_t length = jsonl_unescape(unescaped, text, false);
+
+		if (length >= 0)
+			text = (JsonlText){unescaped, length};
+	}
+	shown = pg_encoding_mbcliplen(PG_UTF8, text.start, (int) text.length,
+								  LONGEST_EXAMPLE);
+	return MemoryContextStrdup(
+		profile->context,
+		psprintf("%s%s", jsonl_printable((JsonlText){text.start, shown}),
+				 shown < text.length ? "..." : ""));
+}
+
+static void
+learn(JsonlProfile *profile, JsonlField *field)
+{
+	JsonlTraits traits = field->latest_traits;
+	JsonlLesson *lesson;
+	MemoryContext caller;
+
+	if (!(traits & ~field->traits))
+		return;
+	lesson = MemoryContextAllocZero(profile->context, sizeof(JsonlLesson));
+	lesson->traits = traits;
+	if (profile->wants_lines || field == profile->root)
+		lesson->location = jsonl_profile_location(profile);
+	if (profile->wants_lines && !field->example && (traits & JSONL_ANY_KIND))
+		field->example = make_example(profile, field->latest_value);
+	field->traits |= traits;
+	if (field->parent && field->closure == JSONL_OPEN &&
+		(traits & JSONL_ANY_KIND & ~JSONL_IS_OBJECT))
+		field->closure = JSONL_CLOSED_AS_MIXED;
+
+	caller = MemoryContextSwitchTo(profile->context);
+	field->lessons = lappend(field->lessons, lesson);
+	MemoryContextSwitchTo(caller);
+}
+
+/* News waits for the end of the line, as the last of repeated keys wins. */
+void
+jsonl_profile_add_value(JsonlProfile *profile, JsonlField *field,
+						const char *value)
+{
+	MemoryContext caller = MemoryContextSwitchTo(profile->line_context);
+	ListCell *cell;
+
+	pass_value(profile, field, value, 0);
+	foreach(cell, profile->learners)
+		learn(profile, lfirst(cell));
+	profile->learners = NIL;
+	MemoryContextSwitchTo(caller);
+	if (!profile->line_context->isReset)
+		MemoryContextReset(profile->line_context);
+}
+
+bool
+jsonl_profile_next_line(JsonlProfile *profile)
+{
+	if (!jsonl_reader_next_row(profile->reader, NULL, NULL))
+	{
+		profile->is_sampled = jsonl_reader_sampled(profile->reader);
+		jsonl_reader_end(profile->reader);
+		profile->reader = NULL;
+		return false;
+	}
+	profile->rows++;
+	profile->line_is_suspect =
+		jsonl_reader_may_hold_bad_character(profile->reader) ||
+		!jsonl_server_takes_utf8();
+	jsonl_profile_add_value(profile, profile->root,
+							jsonl_reader_json(profile->reader).start);
+	return true;
+}
+
+JsonlLocation
+jsonl_profile_location(JsonlProfile *profile)
+{
+	JsonlLocation *kept = &profile->location;
+	JsonlLocation location;
+
+	if (profile->located_row == profile->rows)
+		return *kept;
+	location = jsonl_reader_location(profile->reader);
+	if (!kept->label || strcmp(kept->label, location.label) != 0)
+		kept->label = MemoryContextStrdup(profile->context, location.label);
+	kept->line = location.line;
+	profile->located_row = profile->rows;
+	return *kept;
+}
+
+char *
+jsonl_profile_place(const JsonlProfile *profile, JsonlLocation location)
+{
+	if (list_length(profile->paths) > 1)
+		return psprintf("line %lld of %s", (long long) location.line,
+						location.label);
+	return psprintf("line %lld", (long long) location.line);
+}
+
+const JsonlLesson *
+jsonl_first_lesson(const JsonlField *field, JsonlTraits traits)
+{
+	ListCell *cell;
+
+	foreach(cell, field->lessons)
+	{
+		const JsonlLesson *lesson = lfirst(cell);
+
+		if (lesson->traits & traits)
+			return lesson;
+	}
+	return NULL;
+}

@@ -1,0 +1,126 @@
+/*
+ * profile.h
+ *	  What the lines of an input hold, key by key.
+ *
+ * A profile lives in the memory context that was current when it was created.
+ */
+#ifndef JSONL_PROFILE_H
+#define JSONL_PROFILE_H
+
+#include "infer/traits.h"
+#include "row/reader.h"
+
+/* A heap table can still store a row of this many columns. */
+#define JSONL_MOST_KEY_COLUMNS 400
+
+/* An object with more keys than this is taken for a map. */
+#define JSONL_MOST_MEMBERS 100
+
+/* A line that gave a field traits that it lacked. */
+typedef struct JsonlLesson
+{
+	JsonlTraits traits;		/* of the value on that line */
+	JsonlLocation location; /* its line is 0 unless it was asked for */
+} JsonlLesson;
+
+/* Why the keys of a field's objects are not told apart. */
+typedef enum JsonlClosure
+{
+	JSONL_OPEN,
+	JSONL_CLOSED_BY_DEPTH,
+	JSONL_CLOSED_AS_MIXED,
+	JSONL_CLOSED_AS_MAP,
+	JSONL_CLOSED_BY_KEY,
+	JSONL_CLOSED_FOR_ROOM
+} JsonlClosure;
+
+/* The values of one key, or of one NAME=value folder. */
+typedef struct JsonlField
+{
+	/* The key as first written, and the two keys that last came after it. */
+	JsonlText literal;
+	uint64 literal_masks[2];
+	struct JsonlField *next[2];
+	struct JsonlField *first_member[2];
+
+	JsonlTraits traits;
+	JsonlClosure closure;
+	int64 present; /* lines with a value other than null */
+
+	/* The latest value, which a repeated key may yet replace. */
+	int64 latest_row;
+	JsonlTraits latest_traits;
+	const char *latest_value;
+
+	struct JsonlField *parent;
+	List *members;
+	JsonlText key;	  /* in UTF-8 */
+	const char *name; /* the key in the server's encoding */
+	int level;
+	int order; /* of first appearance */
+	size_t path_size;
+
+	List *lessons;
+	const char *example;
+} JsonlField;
+
+typedef struct JsonlProfile
+{
+	/* Settings, which may be changed before the first line. */
+	int64 depth;
+	int most_keys;
+	bool wants_lines; /* line numbers can be costly in a sample */
+
+	JsonlField *root; /* whole lines */
+	JsonlField *rest; /* the top-level keys that got no field */
+	List *partitions; /* of JsonlField */
+	List *paths;
+	int64 rows;
+	bool is_sampled;
+
+	/* The remainder is private to profile.c. */
+	JsonlReader *reader;
+	MemoryContext context;
+	MemoryContext line_context;
+	struct field_table_hash *fields;
+	JsonlField *ignored;
+	List *learners; /* the fields to which this line may be news */
+	bool replaces_bad_characters;
+	bool line_is_suspect;
+	size_t nested_size;
+	JsonlLocation location;
+	int64 located_row;
+} JsonlProfile;
+
+/*
+ * Start on the options' filename or program.  Roles are the caller's business.
+ * "paths" may hold the files that the filename means, to save a listing.
+ */
+extern JsonlProfile *jsonl_profile_create(const JsonlOptions *options,
+										  List *paths, bool is_quiet);
+
+/* Take in the next line, or let go of the input and return false. */
+extern bool jsonl_profile_next_line(JsonlProfile *profile);
+
+/* A field outside the tree, for values that the caller finds. */
+extern JsonlField *jsonl_profile_loose_field(JsonlProfile *profile);
+
+/* Add a checked, padded value of the current line to such a field. */
+extern void jsonl_profile_add_value(JsonlProfile *profile, JsonlField *field,
+									const char *value);
+
+/* Where the current line is; the strings last as long as the profile. */
+extern JsonlLocation jsonl_profile_location(JsonlProfile *profile);
+
+/* "line 7", with the file if there are several. */
+extern char *jsonl_profile_place(const JsonlProfile *profile,
+								 JsonlLocation location);
+
+/* The first lesson with one of these traits, or NULL. */
+extern const JsonlLesson *jsonl_first_lesson(const JsonlField *field,
+											 JsonlTraits traits);
+
+/* partitions.c: a field for each name of a NAME=value folder. */
+extern List *jsonl_profile_partitions(List *paths);
+
+#endif

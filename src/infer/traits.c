@@ -1,0 +1,356 @@
+/*
+ * traits.c
+ *	  What one JSON value demands of a column's type, and the type that
+ *follows.
+ *
+ * Only jsonl_find_hazards() allocates, in the current context.
+ */
+#include "postgres.h"
+
+#include <float.h>
+
+#include "catalog/pg_type.h"
+#include "common/shortest_dec.h"
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
+
+#include "base/encoding.h"
+#include "infer/traits.h"
+#include "json/isotime.h"
+#include "json/numbers.h"
+#include "json/strings.h"
+#include "json/tokens.h"
+
+/* The limits of numeric, and so of the numbers in jsonb. */
+#define MOST_WHOLE_DIGITS 131072
+#define MOST_FRACTION_DIGITS 16383
+
+/* An ISO time fits even with some of its characters escaped. */
+#define LONGEST_TIME 96
+
+JSONL_INLINE const char *
+pass_digits(const char *at)
+{
+	uint64 others;
+
+	while (!(others = jsonl_non_digit_bytes(jsonl_load_word(at) ^
+											JSONL_EACH_BYTE('0'))))
+		at += 8;
+	return at + __builtin_ctzll(others) / 8;
+}
+
+/* Whether two numbers of one sign are equal, however they are spelled. */
+static bool
+have_same_digits(const JsonlDecimal *a, const JsonlDecimal *b)
+{
+	int64 a_count = (int64) (a->whole.length + a->fraction.length);
+	int64 b_count = (int64) (b->whole.length + b->fraction.length);
+	int64 shift = ((int64) b->whole.length + b->exponent) -
+				  ((int64) a->whole.length + a->exponent);
+
+	for (int64 i = Min(0, -shift); i < Max(a_count, b_count - shift); i++)
+	{
+		if (jsonl_digit_at(a, i) != jsonl_digit_at(b, i + shift))
+			return false;
+	}
+	return true;
+}
+
+/* Whether a double precision column would print a number equal to this. */
+static bool
+prints_back(JsonlText text, const JsonlDecimal *number)
+{
+	char digits[DOUBLE_SHORTEST_DECIMAL_LEN];
+	JsonlText printed = {digits, 0};
+	JsonlDecimal reread;
+	double value;
+
+	if (!jsonl_read_double(text, &value))
+		value = strtod(text.start, NULL);
+	printed.length = double_to_shortest_decimal_bufn(value, digits);
+	if (printed.length == text.length &&
+		memcmp(digits, text.start, text.length) == 0)
+		return true;
+	return jsonl_split_number(printed, &reread) &&
+		   have_same_digits(number, &reread);
+}
+
+static bool
+is_oversized(const JsonlDecimal *number)
+{
+	return (int64) number->whole.length + number->exponent >
+			   MOST_WHOLE_DIGITS ||
+		   (int64) number->fraction.length - number->exponent >
+			   MOST_FRACTION_DIGITS;
+}
+
+static pg_noinline JsonlTraits
+examine_long_number(JsonlText text, JsonlTraits known)
+{
+	JsonlDecimal number;
+	int64 integer;
+	bool is_integer = jsonl_read_plain_integer(text, &integer);
+
+	if (is_integer && (known & JSONL_IS_LONG_INTEGER))
+		return JSONL_IS_LONG_INTEGER;
+	jsonl_split_number(text, &number);
+	if (is_oversized(&number))
+		return JSONL_IS_OVERSIZED | JSONL_IS_SUSPECT;
+	if (!number.has_exponent && number.fraction.length == 0)
+	{
+		/* Numbers past bigint are identifiers or amounts, not measurements. */
+		if (jsonl_scale_number(&number, 0, &integer) != JSONL_EXACT)
+			return JSONL_IS_DECIMAL;
+		return prints_back(text, &number) ? JSONL_IS_INTEGER :
+											JSONL_IS_LONG_INTEGER;
+	}
+	if ((known & JSONL_IS_DECIMAL) || !prints_back(text, &number))
+		return JSONL_IS_DECIMAL;
+	return JSONL_IS_DOUBLE;
+}
+
+JSONL_INLINE JsonlTraits
+epoch_unit(const char *number, size_t whole_digits)
+{
+	if (*number == '1' && whole_digits >= 10 && whole_digits <= 19 &&
+		whole_digits % 3 == 1)
+		return (JsonlTraits) JSONL_LIKE_EPOCH_S << ((whole_digits - 10) / 3);
+
+	/* Zero often stands for "not yet". */
+	return *number == '0' && number[1] != '.' ? 0 : JSONL_LIKE_NO_EPOCH;
+}
+
+/*
+ * A point or an exponent marks a column of fractions even in 12.0, and only a
+ * double keeps the sign of -0.
+ */
+JSONL_INLINE JsonlExamined
+examine_number(const char *value, JsonlTraits known)
+{
+	const char *digits = value + (*value == '-');
+	const char *point = pass_digits(digits);
+	JsonlExamined found = {point, JSONL_IS_INTEGER};
+
+	if (*point == '.')
+		found = (JsonlExamined){pass_digits(point + 1), JSONL_IS_DOUBLE};
+	else if (unlikely(memcmp(value, "-0", 2) == 0))
+		found.traits = JSONL_IS_DOUBLE;
+	if (unlikely((*found.end | 0x20) == 'e' ||
+				 found.end - digits - (*point == '.') > DBL_DIG))
+	{
+		found.end = jsonl_value_end(found.end);
+		found.traits =
+			examine_long_number((JsonlText){value, found.end - value}, known);
+	}
+	if (!(known & JSONL_LIKE_NO_EPOCH))
+		found.traits |= epoch_unit(value, point - digits);
+	return found;
+}
+
+static JsonlTraits
+examine_time(JsonlText string)
+{
+	char unescaped[LONGEST_TIME + JSONL_UNESCAPE_SLACK];
+	JsonlText text = {string.start + 1, string.length - 2};
+	JsonlIsoTime time;
+
+	if (!jsonl_read_iso_time(text, &time))
+	{
+		/* Some writers escape the plus sign of an offset. */
+		if (string.length > LONGEST_TIME)
+			return JSONL_IS_TEXT;
+		memset(unescaped, 0, sizeof(unescaped));
+		text = (JsonlText){unescaped, jsonl_unescape(unescaped, string, true)};
+		if (!jsonl_read_iso_time(text, &time))
+			return JSONL_IS_TEXT;
+	}
+	if (time.rounded)
+		return JSONL_IS_FINE_TIME;
+	if (time.has_offset)
+		return JSONL_IS_TIMESTAMPTZ;
+	return time.has_time ? JSONL_IS_TIMESTAMP : JSONL_IS_DATE;
+}
+
+/* Pass a container, and suspect any number that may be oversized. */
+static JsonlExamined
+examine_container(const char *opening, JsonlTraits traits)
+{
+	static const bool is_stop[256] = {
+		['"'] = true, ['{'] = true, ['}'] = true, ['['] = true,
+		[']'] = true, ['e'] = true, ['E'] = true};
+	const char *at = opening + 1;
+
+	for (int depth = 1; depth > 0;)
+	{
+		const char *from = at;
+
+		while (!is_stop[(unsigned char) *at])
+			at++;
+		if (unlikely(at - from > MOST_FRACTION_DIGITS - 1000))
+			traits |= JSONL_IS_SUSPECT;
+		if (*at == '"')
+		{
+			at = jsonl_string_end(at);
+			continue;
+		}
+		depth += jsonl_is_opening(*at) - jsonl_is_closing(*at);
+		if ((*at | 0x20) == 'e' && pass_digits(at + 2) - at > 4)
+			traits |= JSONL_IS_SUSPECT;
+		at++;
+	}
+	return (JsonlExamined){at, traits};
+}
+
+/* Any value, without regard to the elements of an array. */
+JSONL_INLINE JsonlExamined
+examine_flat(const char *value, JsonlTraits known)
+{
+	const char *end;
+
+	switch (jsonl_kind_of(value))
+	{
+		case JSONL_STRING:
+			end = jsonl_string_end(value);
+			if (known & JSONL_IS_TEXT)
+				return (JsonlExamined){end, JSONL_IS_TEXT};
+			return (JsonlExamined){
+				end, examine_time((JsonlText){value, end - value})};
+		case JSONL_NUMBER:
+			return examine_number(value, known);
+		case JSONL_BOOLEAN:
+			return (JsonlExamined){value + 4 + (*value == 'f'),
+								   JSONL_IS_BOOLEAN};
+		case JSONL_NULL:
+			return (JsonlExamined){value + 4, JSONL_IS_NULL};
+		case JSONL_ARRAY:
+			return examine_container(value, JSONL_IS_ARRAY);
+		case JSONL_OBJECT:
+			return examine_container(value, JSONL_IS_OBJECT);
+		default:
+			return (JsonlExamined){jsonl_value_end(value), JSONL_IS_DOUBLE};
+	}
+}
+
+static pg_noinline JsonlExamined
+examine_array(const char *opening, JsonlTraits known)
+{
+	JsonlTraits elements = 0;
+	const char *at = jsonl_next_token(opening + 1);
+
+	known = known >> JSONL_ELEMENT_SHIFT | JSONL_LIKE_NO_EPOCH;
+	while (*at != ']')
+	{
+		JsonlExamined element = examine_flat(at, known | elements);
+
+		elements |= element.traits;
+		at = jsonl_next_token(element.end);
+	}
+	return (JsonlExamined){
+		at + 1, JSONL_IS_ARRAY | (elements & JSONL_IS_SUSPECT) |
+					(elements & JSONL_ANY_KIND) << JSONL_ELEMENT_SHIFT};
+}
+
+JsonlExamined
+jsonl_examine_value(const char *value, JsonlTraits known)
+{
+	if (*value == '[' && !(known >> JSONL_ELEMENT_SHIFT & JSONL_ANY_CONTAINER))
+		return examine_array(value, known);
+	return examine_flat(value, known);
+}
+
+static bool
+server_can_hold(JsonlText utf8)
+{
+	JsonlText converted = utf8;
+
+	if (!jsonl_to_server(&converted))
+		return false;
+	if (converted.start != utf8.start)
+		pfree(unconstify(char *, converted.start));
+	return true;
+}
+
+static bool
+has_bad_escape(JsonlText string, bool replace)
+{
+	char *unescaped;
+	ptrdiff_t length;
+	bool is_bad;
+
+	if (!jsonl_has_escape(string.start, string.length))
+		return false;
+	unescaped = palloc(string.length + JSONL_UNESCAPE_SLACK);
+	length = jsonl_unescape(unescaped, string, replace);
+	is_bad = length < 0 || !server_can_hold((JsonlText){unescaped, length});
+	pfree(unescaped);
+	return is_bad;
+}
+
+JsonlTraits
+jsonl_find_hazards(JsonlText value, bool replace)
+{
+	const char *end = value.start + value.length;
+	JsonlTraits hazards = 0;
+
+	for (const char *at = value.start; at < end;)
+	{
+		JsonlText token = {at, 1};
+		JsonlDecimal number;
+
+		if (*at == '"' || jsonl_is_word_byte[(unsigned char) *at])
+			token.length = jsonl_value_end(at) - at;
+		if (*at == '"' && !server_can_hold(token))
+			return hazards | JSONL_HAS_FOREIGN_CHARACTER;
+		if (*at == '"' && !(hazards & JSONL_HAS_BAD_ESCAPE) &&
+			has_bad_escape(token, replace))
+			hazards |= JSONL_HAS_BAD_ESCAPE;
+		else if (token.length > 1 && jsonl_split_number(token, &number) &&
+				 is_oversized(&number))
+			hazards |= JSONL_HAS_OVERSIZED;
+		at += token.length;
+		CHECK_FOR_INTERRUPTS();
+	}
+	return hazards;
+}
+
+/* The type that all these scalars share, or InvalidOid. */
+static Oid
+common_type(JsonlTraits kinds)
+{
+	static const struct
+	{
+		JsonlTraits takes;
+		Oid type;
+	} narrowest_first[] = {
+		{JSONL_IS_BOOLEAN, BOOLOID},
+		{JSONL_ANY_INTEGER, INT8OID},
+		{JSONL_IS_INTEGER | JSONL_IS_DOUBLE, FLOAT8OID},
+		{JSONL_ANY_NUMBER, NUMERICOID},
+		{JSONL_IS_DATE, DATEOID},
+		{JSONL_IS_TIMESTAMP, TIMESTAMPOID},
+		{JSONL_IS_TIMESTAMPTZ, TIMESTAMPTZOID},
+		{JSONL_ANY_STRING, TEXTOID},
+	};
+
+	for (size_t i = 0; kinds != 0 && i < lengthof(narrowest_first); i++)
+	{
+		if ((kinds & ~narrowest_first[i].takes) == 0)
+			return narrowest_first[i].type;
+	}
+	return InvalidOid;
+}
+
+Oid
+jsonl_type_for(JsonlTraits traits)
+{
+	JsonlTraits kinds = traits & JSONL_ANY_KIND;
+	Oid element = common_type(traits >> JSONL_ELEMENT_SHIFT);
+
+	if (traits & JSONL_HAS_BAD_ESCAPE)
+		return JSONOID;
+	if (kinds != 0 && !(kinds & JSONL_ANY_CONTAINER))
+		return OidIsValid(common_type(kinds)) ? common_type(kinds) : TEXTOID;
+	if (kinds == JSONL_IS_ARRAY && OidIsValid(element))
+		return get_array_type(element);
+	return traits & JSONL_HAS_OVERSIZED ? JSONOID : JSONBOID;
+}

@@ -1,0 +1,84 @@
+/*
+ * traits.h
+ *	  What one JSON value demands of a column's type.
+ */
+#ifndef JSONL_TRAITS_H
+#define JSONL_TRAITS_H
+
+#include "json/json.h"
+
+/* A set of the bits below.  Those of an array's elements lie in the top half.
+ */
+typedef uint64 JsonlTraits;
+
+enum
+{
+	/* A value has one of these, unless it is null. */
+	JSONL_IS_BOOLEAN = 1 << 0,
+	JSONL_IS_INTEGER = 1 << 1,		/* a bigint or a double holds it */
+	JSONL_IS_LONG_INTEGER = 1 << 2, /* a double would change it */
+	JSONL_IS_DOUBLE = 1 << 3,
+	JSONL_IS_DECIMAL = 1 << 4,	 /* only numeric holds it */
+	JSONL_IS_OVERSIZED = 1 << 5, /* not even numeric does */
+	JSONL_IS_TEXT = 1 << 6,
+	JSONL_IS_DATE = 1 << 7,
+	JSONL_IS_TIMESTAMP = 1 << 8,
+	JSONL_IS_TIMESTAMPTZ = 1 << 9,
+	JSONL_IS_FINE_TIME = 1 << 10, /* finer than microseconds */
+	JSONL_IS_ARRAY = 1 << 11,
+	JSONL_IS_OBJECT = 1 << 12,
+
+	/* Hazards, anywhere inside the value. */
+	JSONL_HAS_OVERSIZED = 1 << 13,
+	JSONL_HAS_BAD_ESCAPE = 1 << 14,		   /* which only json can keep */
+	JSONL_HAS_FOREIGN_CHARACTER = 1 << 15, /* which no type can keep */
+
+	/* The unit in which a number would be a time between 2001 and 2033. */
+	JSONL_LIKE_EPOCH_S = 1 << 16,
+	JSONL_LIKE_EPOCH_MS = 1 << 17,
+	JSONL_LIKE_EPOCH_US = 1 << 18,
+	JSONL_LIKE_EPOCH_NS = 1 << 19,
+	JSONL_LIKE_NO_EPOCH = 1 << 20,
+
+	JSONL_IS_REPEATED = 1 << 21, /* its key came twice in one object */
+	JSONL_IS_NULL = 1 << 22,
+
+	/* Never stored: it asks for a call of jsonl_find_hazards(). */
+	JSONL_IS_SUSPECT = 1 << 23,
+
+	JSONL_ANY_INTEGER = JSONL_IS_INTEGER | JSONL_IS_LONG_INTEGER,
+	JSONL_ANY_NUMBER = JSONL_ANY_INTEGER | JSONL_IS_DOUBLE | JSONL_IS_DECIMAL,
+	JSONL_ANY_TIME = JSONL_IS_DATE | JSONL_IS_TIMESTAMP |
+					 JSONL_IS_TIMESTAMPTZ | JSONL_IS_FINE_TIME,
+	JSONL_ANY_STRING = JSONL_IS_TEXT | JSONL_ANY_TIME,
+	JSONL_ANY_CONTAINER = JSONL_IS_ARRAY | JSONL_IS_OBJECT,
+	JSONL_ANY_KIND = JSONL_IS_BOOLEAN | JSONL_ANY_NUMBER | JSONL_IS_OVERSIZED |
+					 JSONL_ANY_STRING | JSONL_ANY_CONTAINER,
+	JSONL_ANY_HAZARD = JSONL_HAS_OVERSIZED | JSONL_HAS_BAD_ESCAPE |
+					   JSONL_HAS_FOREIGN_CHARACTER,
+	JSONL_ANY_EPOCH = JSONL_LIKE_EPOCH_S | JSONL_LIKE_EPOCH_MS |
+					  JSONL_LIKE_EPOCH_US | JSONL_LIKE_EPOCH_NS |
+					  JSONL_LIKE_NO_EPOCH
+};
+
+#define JSONL_ELEMENT_SHIFT 32
+
+typedef struct JsonlExamined
+{
+	const char *end;
+	JsonlTraits traits;
+} JsonlExamined;
+
+/*
+ * Pass a checked, padded value.  Where the traits "known" of its column
+ * already settle a question, the answer is not worked out again.
+ */
+extern JsonlExamined jsonl_examine_value(const char *value, JsonlTraits known);
+
+/* A slow, close look at a checked value.  It leaves garbage in memory. */
+extern JsonlTraits jsonl_find_hazards(JsonlText value, bool replace);
+
+/* The narrowest type that loses nothing of values with these traits. */
+extern Oid jsonl_type_for(JsonlTraits traits);
+
+#endif
