@@ -98,14 +98,24 @@ starts_with(const Rewound *rewound, const char *bytes, size_t length)
 }
 
 static bool
-is_zstd(const Rewound *rewound)
+is_gzip(const char *head, size_t length)
 {
-	bool is_skippable_frame =
-		(rewound->head[0] & 0xF0) == 0x50 &&
-		memcmp(rewound->head + 1, "\x2A\x4D\x18", 3) == 0;
+	return length >= 2 && memcmp(head, "\x1F\x8B", 2) == 0;
+}
 
-	return is_skippable_frame ||
-		   starts_with(rewound, BYTES("\x28\xB5\x2F\xFD"));
+/* It starts with a frame, or with a skippable one. */
+static bool
+is_zstd(const char *head, size_t length)
+{
+	return length >= 4 && (memcmp(head, "\x28\xB5\x2F\xFD", 4) == 0 ||
+						   ((head[0] & 0xF0) == 0x50 &&
+							memcmp(head + 1, "\x2A\x4D\x18", 3) == 0));
+}
+
+bool
+jsonl_looks_compressed(const char *head, size_t length)
+{
+	return is_gzip(head, length) || is_zstd(head, length);
 }
 
 static const Signature *
@@ -138,9 +148,9 @@ jsonl_open_content(JsonlSource *source, bool *is_plain)
 	*is_plain = true;
 	for (int layer = 0; layer < MOST_LAYERS; layer++)
 	{
-		if (starts_with(rewound, BYTES("\x1F\x8B")))
+		if (is_gzip(rewound->head, rewound->head_length))
 			rewound = read_head(jsonl_open_gzip(&rewound->source));
-		else if (is_zstd(rewound))
+		else if (is_zstd(rewound->head, rewound->head_length))
 			rewound = read_head(jsonl_open_zstd(&rewound->source));
 		else
 			break;

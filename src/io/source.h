@@ -42,6 +42,9 @@ extern JsonlSource *jsonl_open_zstd(JsonlSource *compressed);
  */
 extern JsonlSource *jsonl_open_content(JsonlSource *source, bool *is_plain);
 
+/* Whether that would decompress what starts so; four bytes are enough. */
+extern bool jsonl_looks_compressed(const char *head, size_t length);
+
 /* The start of a file's text. */
 typedef struct JsonlPeek
 {
