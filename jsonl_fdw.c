@@ -12,6 +12,7 @@
 #include "base/path_option.h"
 #include "base/roles.h"
 #include "base/settings.h"
+#include "copy/hook.h"
 #include "fdw/import.h"
 #include "fdw/fdw.h"
 #include "row/convert.h"
@@ -28,6 +29,7 @@ _PG_init(void)
 {
 	jsonl_define_settings();
 	jsonl_register_aggregate_node();
+	jsonl_install_copy_hook();
 }
 
 Datum

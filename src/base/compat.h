@@ -100,4 +100,46 @@ jsonl_parse_datetime(text *input, text *template, Oid collation, Datum *value,
 #endif
 }
 
+/* COPY.  These are macros, so that only their users need the headers. */
+#if PG_VERSION_NUM < 150000
+#define jsonl_analyze_and_rewrite(raw, source)                                \
+	pg_analyze_and_rewrite(raw, source, NULL, 0, NULL)
+#else
+#define jsonl_analyze_and_rewrite(raw, source)                                \
+	pg_analyze_and_rewrite_fixedparams(raw, source, NULL, 0, NULL)
+#endif
+
+#if PG_VERSION_NUM < 160000
+#define jsonl_permissions_of(item) ((item)->p_rte)
+#define jsonl_check_permissions(parse)                                        \
+	ExecCheckRTPerms((parse)->p_rtable, true)
+#define jsonl_adopt_permissions(query, parse) ((void) 0)
+#define jsonl_copy_default(copy, i) ((copy)->defexprs[i])
+#define jsonl_copy_is_in_foreign_batch(copy) false
+#else
+#define jsonl_permissions_of(item) ((item)->p_perminfo)
+#define jsonl_check_permissions(parse)                                        \
+	ExecCheckPermissions((parse)->p_rtable, (parse)->p_rteperminfos, true)
+#define jsonl_adopt_permissions(query, parse)                                 \
+	((query)->rteperminfos = (parse)->p_rteperminfos)
+#define jsonl_copy_default(copy, i) ((copy)->defexprs[(copy)->defmap[i]])
+#define jsonl_copy_is_in_foreign_batch(copy) ((copy)->relname_only)
+#endif
+
+#if PG_VERSION_NUM < 170000
+#define jsonl_report_skipped_rows(count) ((void) (count))
+#else
+#define jsonl_report_skipped_rows(count)                                      \
+	pgstat_progress_update_param(PROGRESS_COPY_TUPLES_SKIPPED, count)
+#endif
+
+#if PG_VERSION_NUM < 180000
+#define JSONL_COPY_READS_MATERIALIZED_VIEWS false
+#define jsonl_run_query(query)                                                \
+	ExecutorRun(query, ForwardScanDirection, 0, true)
+#else
+#define JSONL_COPY_READS_MATERIALIZED_VIEWS true
+#define jsonl_run_query(query) ExecutorRun(query, ForwardScanDirection, 0)
+#endif
+
 #endif

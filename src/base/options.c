@@ -20,6 +20,7 @@ typedef enum OptionKind
 	OPTION_TEXT,	 /* char *, not empty */
 	OPTION_ANY_TEXT, /* char * */
 	OPTION_CHOICE,	 /* an enum */
+	OPTION_FLAG,	 /* bool */
 	OPTION_COUNT,	 /* int64 */
 	OPTION_SIZE		 /* int64, written with a unit */
 } OptionKind;
@@ -63,6 +64,11 @@ static const Option all_options[] = {
 	 READING,
 	 OPTION_CHOICE,
 	 {"reject", "replace"}},
+	{TABLE_OPTION(freeze), JSONL_ON_COPY_FROM, OPTION_FLAG},
+	{TABLE_OPTION(encoding),
+	 JSONL_ON_COPY_FROM | JSONL_ON_COPY_TO,
+	 OPTION_CHOICE,
+	 {"UTF8", "UTF-8"}},
 	{COLUMN_OPTION(key), OPTION_ANY_TEXT},
 	{COLUMN_OPTION(path), OPTION_TEXT},
 	{COLUMN_OPTION(datetime_format), OPTION_TEXT},
@@ -202,6 +208,11 @@ apply_definitions(void *target, List *definitions, JsonlPlace place)
 		seen[option - all_options] = true;
 
 		field = (char *) target + option->offset;
+		if (option->kind == OPTION_FLAG)
+		{
+			*(bool *) field = defGetBoolean(definition);
+			continue;
+		}
 		value = defGetString(definition);
 		if (option->kind == OPTION_CHOICE)
 			*(int *) field = parse_choice(option, value);

@@ -78,8 +78,10 @@ typedef struct JsonlOptions
 	int64 depth;
 	int64 sample_size;
 
-	/* COPY FROM */
+	/* COPY */
 	char *reject_table;
+	bool freeze;
+	int encoding; /* only checked: every choice spells UTF-8 */
 } JsonlOptions;
 
 typedef struct JsonlColumnOptions
