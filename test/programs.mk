@@ -1,10 +1,11 @@
-# Builds the programs that test src/json without a server: test/DIR/NAME.c
-# becomes $(OUT)/test/DIR/NAME. The scripts run this from the top folder.
+# Builds the programs that test src/json and the framers without a server:
+# test/DIR/NAME.c becomes $(OUT)/test/DIR/NAME. The scripts run this from the
+# top folder.
 
 CC = gcc
 CPPFLAGS = -Isrc -D_GNU_SOURCE
 CFLAGS = -g -O2 -Wall -fno-strict-aliasing $(EXTRA_CFLAGS)
-SOURCES = $(wildcard src/json/*.c)
+SOURCES = $(wildcard src/json/*.c src/io/framer*.c test/support/*.c)
 LDLIBS = -lm
 
 ifdef WITHOUT_JSON_C
@@ -14,7 +15,7 @@ else
 LDLIBS += -ljson-c
 endif
 
-PROGRAMS = $(patsubst %.c,$(OUT)/%,$(wildcard test/*/*.c))
+PROGRAMS = $(patsubst %.c,$(OUT)/%,$(wildcard test/property/*.c test/fuzz/*.c))
 
 $(PROGRAMS): %: %.o $(SOURCES:%.c=$(OUT)/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
