@@ -167,7 +167,10 @@ step_for_new_bytes(JsonlScanner *scanner, JsonlStep *parent, JsonlText bytes,
 		key.length ? path_of_key(scanner, parent->path, key, &spelling) : NULL;
 	JsonlStep *step;
 
+	/* A guess skips the parsing that would flag a key's bad character. */
 	if (bytes.length <= JSONL_STEP_BYTES &&
+		!(scanner->lines.has_bad_character &&
+		  memchr(bytes.start, '\\', bytes.length)) &&
 		scanner->learned_count < MOST_STEPS &&
 		(path || parent->child_count < budget))
 	{
