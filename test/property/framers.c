@@ -1,0 +1,91 @@
+/*
+ * framers.c
+ *	  The framers give the same lines and values under any reads and ranges.
+ */
+#include "../support/checks.h"
+#include "../support/generate.h"
+
+static void
+try_lines(void)
+{
+	/* Around a read, the length that is kept, the limit and the overread. */
+	static const size_t lengths[] = {0, 0, 1, 2, 5, 20, 62, 1022, 1098, 2046};
+	Writer writer = {0};
+
+	for (int line = random_below(10); line >= 0; line--)
+	{
+		size_t length = ONE_OF(lengths);
+
+		for (length += random_below(4); length > 0; length--)
+			put(&writer, "%c", 'a' + random_below(26));
+		if (line > 0 || random_below(2))
+			put(&writer, "\n");
+	}
+	check_line_framer(written(&writer), random_choice());
+}
+
+/* Every range size, with each read size and limit in turn. */
+static void
+try_every_range(void)
+{
+	static const char lines[] = "\n\none\r\n\ntwo\n3\n\n\nthe last";
+
+	for (unsigned choice = 0; choice < 5 * sizeof(lines) * 42; choice++)
+	{
+		check_line_framer((JsonlText){lines, sizeof(lines) - 1 - choice % 11},
+						  choice);
+		free_all();
+	}
+}
+
+/* Returns the number of rows that it stands for. */
+static long
+put_document(Writer *writer)
+{
+	long count = random_below(8);
+
+	if (random_below(2))
+	{
+		put_object(writer, 3);
+		return 1;
+	}
+	put(writer, "[");
+	for (long i = 0; i < count; i++)
+	{
+		put_value(writer, 2);
+		put(writer, "%s", i + 1 < count ? "," : "");
+	}
+	put(writer, "]");
+	return count;
+}
+
+static void
+try_documents(void)
+{
+	Writer writer = {.spaces = " \n\n\r\t"};
+	long count = 0;
+
+	put(&writer, "%s", random_below(10) ? "" : "\xEF\xBB\xBF");
+	for (int i = random_below(3); i >= 0; i--)
+	{
+		count += put_document(&writer);
+		put_space(&writer);
+	}
+	REQUIRE(check_document_framer(written(&writer), random_choice()) == count,
+			written(&writer));
+	damage(&writer, 0);
+	check_document_framer(written(&writer), random_choice());
+}
+
+int
+main(void)
+{
+	try_every_range();
+	for (int i = 0; i < 2000; i++)
+	{
+		try_lines();
+		try_documents();
+		free_all();
+	}
+	return 0;
+}
