@@ -14,7 +14,6 @@
 #include "fdw/aggregate.h"
 
 #define FIRST_CAPACITY 64
-#define BUCKETS_PER_GROUP 2
 
 /* A cell's last byte is the length of a short value, or one of these. */
 #define LONGEST_SHORT 15
@@ -33,6 +32,13 @@ typedef struct JsonlBucket
 	uint32 hash;
 	uint32 group; /* plus one; 0 if the bucket is free */
 } JsonlBucket;
+
+/* A collision costs a mispredicted branch, so small tables are kept sparse. */
+static inline size_t
+bucket_count(const JsonlGroups *groups)
+{
+	return (size_t) groups->capacity * (groups->capacity <= 2048 ? 16 : 2);
+}
 
 static inline JsonlText
 bytes_of(const JsonlTerm *key, Datum value)
@@ -124,7 +130,7 @@ group_matches(const JsonlGroups *groups, uint32 group, int row, int key_count)
 static void
 insert_bucket(JsonlGroups *groups, JsonlBucket bucket)
 {
-	uint32 mask = groups->capacity * BUCKETS_PER_GROUP - 1;
+	uint32 mask = bucket_count(groups) - 1;
 	uint32 at = bucket.hash & mask;
 
 	while (groups->buckets[at].group != 0)
@@ -146,7 +152,7 @@ grow(JsonlGroups *groups)
 {
 	size_t key_count = list_length(groups->keys);
 	JsonlBucket *old = groups->buckets;
-	size_t old_count = (size_t) groups->capacity * BUCKETS_PER_GROUP;
+	size_t old_count = bucket_count(groups);
 
 	groups->capacity =
 		key_count == 0 ? 1 : Max(groups->capacity * 2, FIRST_CAPACITY);
@@ -157,8 +163,7 @@ grow(JsonlGroups *groups)
 	groups->key_values =
 		resize(groups, groups->key_values, key_count * sizeof(Datum));
 	groups->buckets = MemoryContextAllocExtended(
-		groups->context,
-		(size_t) groups->capacity * BUCKETS_PER_GROUP * sizeof(JsonlBucket),
+		groups->context, bucket_count(groups) * sizeof(JsonlBucket),
 		MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 	for (size_t i = 0; i < old_count; i++)
 	{
@@ -201,11 +206,11 @@ JSONL_INLINE uint32
 find_group(JsonlGroups *groups, int row, int key_count)
 {
 	const JsonlKeyCell *cells = &groups->row_cells[row * key_count];
-	uint32 mask = groups->capacity * BUCKETS_PER_GROUP - 1;
+	uint32 mask = bucket_count(groups) - 1;
 	uint64 hash = 0;
 
 	for (int key = 0; key < key_count; key++)
-		hash = mix(mix(hash, cells[key].low), cells[key].high);
+		hash = mix(hash + mix(0, cells[key].high), cells[key].low);
 	for (uint32 at = hash & mask;; at = (at + 1) & mask)
 	{
 		JsonlBucket bucket = groups->buckets[at];

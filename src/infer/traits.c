@@ -297,7 +297,7 @@ jsonl_find_hazards(JsonlText value, bool replace)
 		JsonlText token = {at, 1};
 		JsonlDecimal number;
 
-		if (*at == '"' || jsonl_is_word_byte[(unsigned char) *at])
+		if (jsonl_starts_scalar(*at))
 			token.length = jsonl_value_end(at) - at;
 		if (*at == '"' && !server_can_hold(token))
 			return hazards | JSONL_HAS_FOREIGN_CHARACTER;

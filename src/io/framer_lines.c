@@ -13,6 +13,9 @@
 /* Read this far past a range at first: its last line is seldom longer. */
 #define OVERREAD 2048
 
+/* The last LF is sought backwards, this many bytes at a time. */
+#define STRIDE 128
+
 /* Before holding more of one line than this, look ahead for its end. */
 #define LOOK_AHEAD_LENGTH ((size_t) 4 * 1024 * 1024)
 
@@ -117,7 +120,11 @@ take_lines(JsonlLineFramer *framer, JsonlPiece *piece)
 
 	if (length == 0)
 	{
-		for (length = framer->length; unread(framer)[length - 1] != '\n';)
+		length = framer->length;
+		while (length > STRIDE &&
+			   !memchr(unread(framer) + length - STRIDE, '\n', STRIDE))
+			length -= STRIDE;
+		while (unread(framer)[length - 1] != '\n')
 			length--;
 	}
 	*piece =

@@ -2,7 +2,7 @@
  * index_body.h
  *	  The scanner's first pass: bit maps and UTF-8.  Part of variant_body.h.
  *
- * Each byte is judged by itself and the three before it.  No state is carried
+ * Each byte is judged by itself and its near neighbours.  No state is carried
  * along, so a bad line cannot harm the next.
  */
 
@@ -12,14 +12,13 @@
  * backslash, a quote meets two of these conditions, which cancel.
  */
 PRIMITIVE Vector
-find_string_stops(const char *text, Vector bytes)
+find_string_stops(Vector bytes, Vector is_escaped)
 {
 	static const uint8_t common_escapes[16] = {['r' & 15] = 'r',
 											   ['t' & 15] = 't',
 											   ['f' & 15] = 'f',
 											   ['n' & 15] = 'n',
 											   ['/' & 15] = '/'};
-	Vector is_escaped = vector_equal(vector_load(text - 1), vector_of('\\'));
 	Vector is_common =
 		vector_equal(vector_lookup_ascii(common_escapes, bytes), bytes);
 	Vector is_quote = vector_equal(bytes, vector_of('"'));
@@ -100,14 +99,35 @@ find_utf8_faults(const char *text)
 	return vector_xor(faults, vector_and(must_continue, vector_of(CONTINUED)));
 }
 
-PRIMITIVE bool
-stretch_is_suspect(const char *text)
+PRIMITIVE Vector
+find_non_hex(const char *text)
 {
-	Vector faults = vector_of(0);
+	Vector bytes = vector_load(text);
 
-	for (int i = 0; i < JSONL_STRETCH; i += VECTOR_SIZE)
-		faults = vector_or(faults, find_utf8_faults(text + i));
-	return vector_bits(vector_equal(faults, vector_of(0))) != ALL_LANES;
+	return vector_and(
+		vector_outside(bytes, '0', '9'),
+		vector_outside(vector_or(bytes, vector_of(0x20)), 'a', 'f'));
+}
+
+/* The "u" of each \uXXXX that is neither faulty, NUL nor a surrogate. */
+PRIMITIVE Vector
+find_ordinary_escapes(const char *text)
+{
+	Vector zeros = vector_of(0xFF);
+	Vector others = vector_and(
+		vector_equal(vector_or(vector_load(text + 1), vector_of(0x20)),
+					 vector_of('d')),
+		vector_outside(vector_load(text + 2), '0', '7'));
+
+#pragma GCC unroll 4
+	for (int i = 1; i <= 4; i++)
+	{
+		others = vector_or(others, find_non_hex(text + i));
+		zeros = vector_and(
+			zeros, vector_equal(vector_load(text + i), vector_of('0')));
+	}
+	return vector_and_not(vector_equal(vector_load(text), vector_of('u')),
+						  vector_or(others, zeros));
 }
 
 PRIMITIVE void
@@ -119,36 +139,101 @@ store_bits(uint8_t *map, uint32_t bits)
 	memcpy(map, &bits, VECTOR_SIZE / 8);
 }
 
+/* Fill in both maps, and tell what more the block needs. */
+PRIMITIVE void
+index_block(const char *text, uint8_t *string_stops, uint8_t *non_digits,
+			bool *has_utf8, bool *has_unicode_escape)
+{
+	/* A sequence cut short may show its fault only in the next block. */
+	Vector seen = vector_load(text - 1);
+	Vector escapes = vector_of(0);
+
+#pragma GCC unroll 4
+	for (int i = 0; i < JSONL_BLOCK; i += VECTOR_SIZE)
+	{
+		Vector bytes = vector_load(text + i);
+		Vector is_escaped =
+			vector_equal(vector_load(text + i - 1), vector_of('\\'));
+
+		seen = vector_or(seen, bytes);
+		escapes = vector_or(
+			escapes,
+			vector_and(is_escaped, vector_equal(bytes, vector_of('u'))));
+		store_bits(string_stops + i / 8,
+				   vector_bits(find_string_stops(bytes, is_escaped)));
+		store_bits(non_digits + i / 8,
+				   vector_bits(vector_outside(bytes, '0', '9')));
+	}
+	*has_utf8 = vector_bits(seen) != 0;
+	*has_unicode_escape = vector_bits(escapes) != 0;
+}
+
+/* These take a bit for each block of a stretch that they are to visit. */
+PRIMITIVE bool
+has_utf8_faults(const char *stretch, uint64_t blocks)
+{
+	Vector faults = vector_of(0);
+
+	for (; blocks != 0; blocks &= blocks - 1)
+	{
+		const char *text =
+			stretch + (size_t) __builtin_ctzll(blocks) * JSONL_BLOCK;
+
+#pragma GCC unroll 4
+		for (int i = 0; i < JSONL_BLOCK; i += VECTOR_SIZE)
+			faults = vector_or(faults, find_utf8_faults(text + i));
+	}
+	return vector_bits(vector_equal(faults, vector_of(0))) != ALL_LANES;
+}
+
+PRIMITIVE void
+clear_ordinary_escapes(const char *stretch, uint64_t blocks,
+					   uint8_t *string_stops)
+{
+	for (; blocks != 0; blocks &= blocks - 1)
+	{
+		size_t start = (size_t) __builtin_ctzll(blocks) * JSONL_BLOCK;
+
+		for (size_t at = start; at < start + JSONL_BLOCK; at += VECTOR_SIZE)
+			store_bits(string_stops + at / 8,
+					   (uint32_t) jsonl_load_word(string_stops + at / 8) &
+						   ~vector_bits(find_ordinary_escapes(stretch + at)));
+	}
+}
+
 static TARGET void
 index_chunk(JsonlScanner *scanner)
 {
 	const char *text = scanner->chunk.text;
-	const char *end = text + scanner->chunk.length;
+	size_t length = scanner->chunk.length;
 	uint8_t *string_stops = scanner->string_stops;
 	uint8_t *non_digits = scanner->non_digits;
-	uint8_t *suspect = scanner->suspect_stretches;
-	bool any_suspect = false;
 
-	for (; text < end; text += JSONL_STRETCH)
+	scanner->any_suspect = false;
+	for (size_t start = 0; start < length; start += JSONL_STRETCH)
 	{
-		/* A sequence cut short may show its fault only in the next stretch. */
-		Vector seen = vector_load(text - 1);
+		size_t end =
+			length - start < JSONL_STRETCH ? length : start + JSONL_STRETCH;
+		uint64_t with_utf8 = 0;
+		uint64_t with_escapes = 0;
+		bool is_suspect;
 
-#pragma GCC unroll 8
-		for (int i = 0; i < JSONL_STRETCH; i += VECTOR_SIZE)
+		/* Noting blocks for later spares a branch that no one could predict.
+		 */
+		for (size_t at = start, bit = 1; at < end; at += JSONL_BLOCK, bit *= 2)
 		{
-			Vector bytes = vector_load(text + i);
+			bool has_utf8;
+			bool has_escape;
 
-			seen = vector_or(seen, bytes);
-			store_bits(string_stops + i / 8,
-					   vector_bits(find_string_stops(text + i, bytes)));
-			store_bits(non_digits + i / 8,
-					   vector_bits(vector_outside(bytes, '0', '9')));
+			index_block(text + at, string_stops + at / 8, non_digits + at / 8,
+						&has_utf8, &has_escape);
+			with_utf8 |= has_utf8 ? bit : 0;
+			with_escapes |= has_escape ? bit : 0;
 		}
-		string_stops += JSONL_STRETCH / 8;
-		non_digits += JSONL_STRETCH / 8;
-		*suspect = vector_bits(seen) != 0 && stretch_is_suspect(text);
-		any_suspect |= *suspect++;
+		clear_ordinary_escapes(text + start, with_escapes,
+							   string_stops + start / 8);
+		is_suspect = has_utf8_faults(text + start, with_utf8);
+		scanner->suspect_stretches[start / JSONL_STRETCH] = is_suspect;
+		scanner->any_suspect |= is_suspect;
 	}
-	scanner->any_suspect = any_suspect;
 }

@@ -13,6 +13,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #define JSONL_LIKELY(condition) __builtin_expect((condition) != 0, 1)
 #define JSONL_UNLIKELY(condition) __builtin_expect((condition) != 0, 0)
 #define JSONL_INLINE static inline __attribute__((always_inline))
@@ -23,7 +27,7 @@
  * Text is read in whole words and vectors, so every buffer given to this
  * folder has this many readable bytes before and after its contents.
  */
-#define JSONL_PADDING 320
+#define JSONL_PADDING 192
 
 /* A piece of JSON as written: a string has its quotes and escapes. */
 typedef struct JsonlText
@@ -85,6 +89,35 @@ jsonl_load_word(const void *bytes)
 	word = __builtin_bswap64(word);
 #endif
 	return word;
+}
+
+/* A vector that every 64-bit processor has, for code outside the variants. */
+typedef signed char JsonlLanes __attribute__((vector_size(16)));
+
+JSONL_INLINE JsonlLanes
+jsonl_load_lanes(const char *bytes)
+{
+	JsonlLanes lanes;
+
+	memcpy(&lanes, bytes, sizeof(lanes));
+	return lanes;
+}
+
+/* The first lane in which a comparison held, or 16. */
+JSONL_INLINE size_t
+jsonl_first_lane(JsonlLanes matches)
+{
+#ifdef __SSE2__
+	return (unsigned) __builtin_ctz(_mm_movemask_epi8((__m128i) matches) |
+									1 << 16);
+#else
+	uint64_t low = jsonl_load_word(&matches);
+	uint64_t high = jsonl_load_word((const char *) &matches + 8);
+
+	return low	? __builtin_ctzll(low) / 8 :
+		   high ? 8 + __builtin_ctzll(high) / 8 :
+				  16;
+#endif
 }
 
 #define JSONL_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))

@@ -41,6 +41,18 @@ const uint64_t jsonl_powers_of_ten[20] = {
 	UINT64_C(10000000000000000000),
 };
 
+#define LAST_BYTES(count) (UINT64_MAX << (64 - 8 * (count)))
+
+const uint64_t jsonl_last_bytes[9] = {0,
+									  LAST_BYTES(1),
+									  LAST_BYTES(2),
+									  LAST_BYTES(3),
+									  LAST_BYTES(4),
+									  LAST_BYTES(5),
+									  LAST_BYTES(6),
+									  LAST_BYTES(7),
+									  LAST_BYTES(8)};
+
 static JsonlText
 take_digits(const char **at, const char *end)
 {

@@ -28,6 +28,9 @@ typedef enum JsonlRounding
 
 extern const uint64_t jsonl_powers_of_ten[20];
 
+/* Masks for the last 0 to 8 bytes of a word. */
+extern const uint64_t jsonl_last_bytes[9];
+
 /* False unless the whole text is a JSON number. */
 extern bool jsonl_split_number(JsonlText text, JsonlDecimal *number);
 
@@ -69,7 +72,7 @@ JSONL_INLINE uint64_t
 jsonl_read_eight_digits(const char *end, size_t count, uint64_t *faults)
 {
 	uint64_t values = (jsonl_load_word(end - 8) ^ JSONL_EACH_BYTE('0')) &
-					  ~(UINT64_MAX >> (4 * count) >> (4 * count));
+					  jsonl_last_bytes[count];
 
 	*faults |= jsonl_non_digit_bytes(values);
 
@@ -121,22 +124,27 @@ jsonl_read_plain_decimal(JsonlText text, uint64_t *digits, size_t *scale)
 {
 	const char *start = text.start + (*text.start == '-');
 	const char *end = text.start + text.length;
-	const char *point = start;
+	size_t length = end - start;
+	size_t before = jsonl_first_lane(jsonl_load_lanes(start) == '.');
 	uint64_t faults = 0;
-	uint64_t others;
-	size_t after;
+	uint64_t fraction;
 
-	while (!(others = jsonl_non_digit_bytes(jsonl_load_word(point) ^
-											JSONL_EACH_BYTE('0'))))
-		point += 8;
-	point += __builtin_ctzll(others) / 8;
-	after = end - point - (*point == '.');
-	if (JSONL_UNLIKELY(point == start || point - start + after > 19))
+	/* A point past the first 16 bytes shows up as a fault. */
+	if (before >= length || before == sizeof(JsonlLanes))
+	{
+		*scale = 0;
+		if (JSONL_UNLIKELY(length - 1 >= 19))
+			return false;
+		*digits = jsonl_read_digits(end, length, &faults);
+		return faults == 0;
+	}
+	*scale = length - before - 1;
+	if (JSONL_UNLIKELY(before == 0 || length > 20))
 		return false;
-	*digits = jsonl_read_digits(point, point - start, &faults) *
-				  jsonl_powers_of_ten[after] +
-			  jsonl_read_digits(end, after, &faults);
-	*scale = after;
+	fraction = jsonl_read_digits(end, *scale, &faults);
+	*digits = jsonl_read_digits(start + before, before, &faults) *
+				  jsonl_powers_of_ten[*scale] +
+			  fraction;
 	return faults == 0;
 }
 

@@ -16,8 +16,9 @@
 
 #define JSONL_STEP_BYTES 32
 
-/* UTF-8 is checked in stretches of this size, skipping the ASCII ones. */
-#define JSONL_STRETCH 256
+/* The first pass takes a block at a time, and a word has a bit for each. */
+#define JSONL_BLOCK 64
+#define JSONL_STRETCH ((size_t) 64 * JSONL_BLOCK)
 
 /* Returned in place of a position, with the cause left in the scanner. */
 #define JSONL_FAILED 0

@@ -267,7 +267,7 @@ forget_below(const JsonlPath *path, JsonlSpan *spans)
 	{
 		for (const JsonlPath *below = lists[i]; below; below = below->sibling)
 		{
-			spans[below->slot].length = 0;
+			spans[below->slot] = (JsonlSpan){0, 0};
 			if (below->leads_on)
 				forget_below(below, spans);
 		}

@@ -100,13 +100,10 @@ jsonl_write_utf8(char *into, uint32_t code)
 JSONL_INLINE bool
 jsonl_has_escape(const char *text, size_t length)
 {
-	uint64_t low = jsonl_load_word(text) ^ JSONL_EACH_BYTE('\\');
-	uint64_t high = jsonl_load_word(text + 8) ^ JSONL_EACH_BYTE('\\');
-	uint64_t zeros = ((low - JSONL_EACH_BYTE(1)) & ~low) |
-					 ((high - JSONL_EACH_BYTE(1)) & ~high);
+	size_t first = jsonl_first_lane(jsonl_load_lanes(text) == '\\');
 
-	if (length <= 16 && (zeros & JSONL_EACH_BYTE(0x80)) == 0)
-		return false;
+	if (length <= sizeof(JsonlLanes))
+		return first < length;
 	return memchr(text, '\\', length) != NULL;
 }
 

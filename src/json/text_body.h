@@ -8,43 +8,136 @@
 PRIMITIVE uint32_t
 first_lanes(size_t count)
 {
-	return count >= VECTOR_SIZE ? ALL_LANES : (UINT32_C(1) << count) - 1;
+	return (uint32_t) ((UINT64_C(1)
+						<< (count < VECTOR_SIZE ? count : VECTOR_SIZE)) -
+					   1);
+}
+
+/* A letter has bit 6, and is worth nine more than its low nibble. */
+PRIMITIVE uint32_t
+read_checked_hex4(const char *text)
+{
+	uint32_t bytes = __builtin_bswap32((uint32_t) jsonl_load_word(text));
+	uint32_t nibbles = (bytes & 0x0F0F0F0F) + (bytes >> 6 & 0x01010101) * 9;
+	uint32_t pairs = (nibbles | nibbles >> 4) & 0x00FF00FF;
+
+	return (pairs | pairs >> 8) & 0xFFFF;
+}
+
+/*
+ * Copy from *body through the escapes that "backslashes" marks from "window"
+ * on, of any kind.  Returns the end of the output, or NULL.
+ */
+PRIMITIVE char *
+unescape_each(char *out, const char **body, const char *window,
+			  uint32_t backslashes, bool replace)
+{
+	const char *at = *body;
+
+	for (; backslashes != 0; backslashes &= backslashes - 1)
+	{
+		const char *escape = window + __builtin_ctz(backslashes);
+		uint32_t code;
+
+		if (JSONL_UNLIKELY(escape < at))
+			continue;
+		vector_store(out, vector_load(at));
+		out += escape - at;
+		/* Knowing the length lets the compiler write these without a loop. */
+		code = escape[1] == 'u' ? read_checked_hex4(escape + 2) : 0;
+		at = escape + 6;
+		if (code >= 0x80 && code < 0x800)
+		{
+			out += jsonl_write_utf8(out, code);
+			continue;
+		}
+		if (code >= 0x800 && code < 0xD800)
+		{
+			out += jsonl_write_utf8(out, code);
+			continue;
+		}
+		at = escape + jsonl_read_escape(escape, &code);
+		if (JSONL_UNLIKELY(jsonl_is_bad_character(code)))
+		{
+			if (!replace)
+				return NULL;
+			code = JSONL_REPLACEMENT_CHARACTER;
+		}
+		out += jsonl_write_utf8(out, code);
+	}
+	*body = at;
+	return out;
+}
+
+/*
+ * Where a window has only the common escapes, each backslash is turned into
+ * its character and the byte after it is left out, all without a branch.
+ */
+static __attribute__((noinline)) TARGET ptrdiff_t
+unescape_rest(char *into, char *out, const char *body, const char *end,
+			  bool replace)
+{
+	/* Lowering by this gives each of the letters a nibble of its own. */
+#define SLOT(letter) (((letter) > '#' ? (letter) - '#' : 0) & 15)
+	static const uint8_t letters[16] = {[SLOT('"')] = '"',
+										[SLOT('/')] = '/',
+										[SLOT('n')] = 'n',
+										[SLOT('r')] = 'r',
+										[SLOT('t')] = 't'};
+	static const uint8_t changes[16] = {[SLOT('"')] = '"' ^ '\\',
+										[SLOT('/')] = '/' ^ '\\',
+										[SLOT('n')] = '\n' ^ '\\',
+										[SLOT('r')] = '\r' ^ '\\',
+										[SLOT('t')] = '\t' ^ '\\'};
+	uint32_t carry = 0; /* the window's first byte ends an escape */
+
+	while (body < end)
+	{
+		Vector bytes = vector_load(body);
+		Vector next = vector_load(body + 1);
+		Vector slots = vector_lower_by(next, '#');
+		Vector is_backslash = vector_equal(bytes, vector_of('\\'));
+		uint32_t backslashes =
+			vector_bits(is_backslash) & first_lanes(end - body);
+
+		if (JSONL_UNLIKELY(backslashes &
+						   ~vector_bits(vector_equal(
+							   vector_lookup_ascii(letters, slots), next))))
+		{
+			const char *window = body;
+
+			body += carry;
+			carry = 0;
+			out = unescape_each(out, &body, window, backslashes, replace);
+			if (!out)
+				return -1;
+			continue;
+		}
+		out = vector_store_without(
+			out,
+			vector_xor(bytes, vector_and(is_backslash,
+										 vector_lookup_ascii(changes, slots))),
+			(backslashes << 1 | carry) & ALL_LANES);
+		carry = backslashes >> (VECTOR_SIZE - 1);
+		body += VECTOR_SIZE;
+	}
+	return out - into - (body - end);
 }
 
 static TARGET ptrdiff_t
 unescape(char *into, const char *body, size_t length, bool replace)
 {
-	const char *end = body + length;
-	char *out = into;
-
-	while (body < end)
+	for (size_t at = 0; at < length; at += VECTOR_SIZE)
 	{
-		Vector bytes = vector_load(body);
-		uint32_t backslashes =
-			vector_bits(vector_equal(bytes, vector_of('\\'))) &
-			first_lanes(end - body);
-		int plain = backslashes ? __builtin_ctz(backslashes) : VECTOR_SIZE;
+		Vector bytes = vector_load(body + at);
 
-		vector_store(out, bytes);
-		body += plain;
-		out += plain;
-		if (backslashes == 0)
-			continue;
-		do
-		{
-			uint32_t code;
-
-			body += jsonl_read_escape(body, &code);
-			if (JSONL_UNLIKELY(jsonl_is_bad_character(code)))
-			{
-				if (!replace)
-					return -1;
-				code = JSONL_REPLACEMENT_CHARACTER;
-			}
-			out += jsonl_write_utf8(out, code);
-		} while (*body == '\\');
+		if (JSONL_UNLIKELY(vector_bits(vector_equal(bytes, vector_of('\\'))) &
+						   first_lanes(length - at)))
+			return unescape_rest(into, into + at, body + at, body + length,
+								 replace);
+		vector_store(into + at, bytes);
 	}
-	return out - into - (body - end);
+	return (ptrdiff_t) length;
 }
 
 /* Count the bytes whose bits under "mask" are "wanted". */

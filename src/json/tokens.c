@@ -4,15 +4,6 @@
  */
 #include "json/tokens.h"
 
-/* Digits and signs, then the letters of the six words and of exponents. */
-const bool jsonl_is_word_byte[256] = {
-	['0'] = 1, ['1'] = 1, ['2'] = 1, ['3'] = 1, ['4'] = 1, ['5'] = 1,
-	['6'] = 1, ['7'] = 1, ['8'] = 1, ['9'] = 1, ['+'] = 1, ['-'] = 1,
-	['.'] = 1, ['E'] = 1, ['I'] = 1, ['N'] = 1, ['a'] = 1, ['e'] = 1,
-	['f'] = 1, ['i'] = 1, ['l'] = 1, ['n'] = 1, ['r'] = 1, ['s'] = 1,
-	['t'] = 1, ['u'] = 1, ['y'] = 1,
-};
-
 /* From an opening bracket to just past its partner. */
 const char *
 jsonl_container_end(const char *opening)
@@ -21,13 +12,18 @@ jsonl_container_end(const char *opening)
 
 	for (int depth = 1; depth > 0;)
 	{
+		JsonlLanes bytes = jsonl_load_lanes(at);
+		size_t plain =
+			jsonl_first_lane((bytes == '"') | ((bytes | 0x20) == '{') |
+							 ((bytes | 0x20) == '}'));
+
+		at += plain;
+		if (plain == sizeof(JsonlLanes))
+			continue;
 		if (*at == '"')
 			at = jsonl_string_end(at);
 		else
-		{
-			depth += jsonl_is_opening(*at) - jsonl_is_closing(*at);
-			at++;
-		}
+			depth += jsonl_is_opening(*at++) ? 1 : -1;
 	}
 	return at;
 }

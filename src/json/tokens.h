@@ -18,9 +18,6 @@ typedef enum JsonlKind
 	JSONL_OBJECT
 } JsonlKind;
 
-/* For each byte that can be part of a number or a word. */
-extern const bool jsonl_is_word_byte[256];
-
 extern const char *jsonl_container_end(const char *opening);
 
 JSONL_INLINE JsonlKind
@@ -50,6 +47,7 @@ jsonl_kind_of(const char *value)
 JSONL_INLINE const char *
 jsonl_next_token(const char *at)
 {
+
 	while ((unsigned char) *at <= ' ' || *at == ',' || *at == ':')
 		at++;
 	return at;
@@ -67,6 +65,14 @@ jsonl_is_closing(char c)
 	return (c | 0x20) == '}';
 }
 
+/* For a byte between tokens, or at the start of one. */
+JSONL_INLINE bool
+jsonl_starts_scalar(char c)
+{
+	return c > ' ' && c != ',' && c != ':' && !jsonl_is_opening(c) &&
+		   !jsonl_is_closing(c);
+}
+
 /* From an opening quote to just past the closing one. */
 JSONL_INLINE const char *
 jsonl_string_end(const char *quote)
@@ -75,20 +81,12 @@ jsonl_string_end(const char *quote)
 
 	for (;;)
 	{
-		uint64_t word = jsonl_load_word(at);
-		uint64_t quotes = word ^ JSONL_EACH_BYTE('"');
-		uint64_t backslashes = word ^ JSONL_EACH_BYTE('\\');
-		uint64_t found =
-			(((quotes - JSONL_EACH_BYTE(1)) & ~quotes) |
-			 ((backslashes - JSONL_EACH_BYTE(1)) & ~backslashes)) &
-			JSONL_EACH_BYTE(0x80);
+		JsonlLanes bytes = jsonl_load_lanes(at);
+		size_t plain = jsonl_first_lane((bytes == '"') | (bytes == '\\'));
 
-		if (found == 0)
-		{
-			at += 8;
+		at += plain;
+		if (plain == sizeof(JsonlLanes))
 			continue;
-		}
-		at += __builtin_ctzll(found) / 8;
 		if (*at == '"')
 			return at + 1;
 		at += 2;
@@ -102,9 +100,16 @@ jsonl_value_end(const char *value)
 		return jsonl_string_end(value);
 	if (jsonl_is_opening(*value))
 		return jsonl_container_end(value);
-	while (jsonl_is_word_byte[(unsigned char) *value])
-		value++;
-	return value;
+	for (;;)
+	{
+		JsonlLanes bytes = jsonl_load_lanes(value);
+		size_t length = jsonl_first_lane((bytes <= ' ') | (bytes == ',') |
+										 ((bytes | 0x20) == '}'));
+
+		value += length;
+		if (JSONL_LIKELY(length < sizeof(JsonlLanes)))
+			return value;
+	}
 }
 
 /*

@@ -28,6 +28,9 @@ extern const JsonlVariant jsonl_variant_plain;
 extern const JsonlVariant jsonl_variant_avx2;
 extern const JsonlVariant jsonl_variant_neon;
 
+/* For each set of eight lanes to leave out, the others' numbers in order. */
+extern const uint64_t jsonl_kept_lanes[256];
+
 /* The variant in use.  It may change between any two calls. */
 extern const JsonlVariant *jsonl_variant;
 

@@ -52,6 +52,21 @@ vector_bits(Vector v)
 	return vgetq_lane_u8(eights, 0) | (uint32_t) vgetq_lane_u8(eights, 8) << 8;
 }
 
+PRIMITIVE char *
+store_eight_without(char *into, uint8x8_t lanes, uint8_t unwanted)
+{
+	vst1_u8((uint8_t *) into,
+			vtbl1_u8(lanes, vcreate_u8(jsonl_kept_lanes[unwanted])));
+	return into + 8 - __builtin_popcount(unwanted);
+}
+
+PRIMITIVE char *
+vector_store_without(char *into, Vector v, uint32_t unwanted)
+{
+	into = store_eight_without(into, vget_low_u8(v), unwanted);
+	return store_eight_without(into, vget_high_u8(v), unwanted >> 8);
+}
+
 #include "json/variant_body.h"
 
 #endif

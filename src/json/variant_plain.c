@@ -116,4 +116,17 @@ vector_bits(Vector v)
 	return (uint32_t) (low * gather >> 56 | (high * gather >> 56) << 8);
 }
 
+/* Store the lanes whose bit is not set, and perhaps more; returns their end.
+ */
+PRIMITIVE char *
+vector_store_without(char *into, Vector v, uint32_t unwanted)
+{
+	for (int i = 0; i < VECTOR_SIZE; i++)
+	{
+		*into = (char) v.lane[i];
+		into += ~unwanted >> i & 1;
+	}
+	return into;
+}
+
 #include "json/variant_body.h"

@@ -17,6 +17,8 @@
 /* Each element takes a Datum while the array is built. */
 #define MOST_ELEMENTS ((size_t) 64 * 1024 * 1024)
 
+#define ELEMENTS_AT_A_TIME 256
+
 typedef struct Builder
 {
 	JsonlConversion *conversion;
@@ -25,7 +27,9 @@ typedef struct Builder
 	int lengths[MAXDIM];
 	bool allows_nested; /* an array at the last dimension is an element */
 	bool is_ragged;
+	bool has_null;
 	size_t count;
+	size_t room;
 } Builder;
 
 static bool
@@ -44,44 +48,93 @@ refuse_shape(Builder *builder)
 		"nested arrays must be of one size, not empty, and at most 6 deep");
 }
 
+/* Comes once in a while, so it also looks out for trouble. */
 static bool
-add_element(Builder *builder, JsonlText json)
+make_room(Builder *builder)
 {
 	JsonlConverter *converter = builder->converter;
-	size_t index = builder->count++;
+	JsonlAllocator allocator = jsonl_context_allocator(converter->context);
 
-	if (unlikely(builder->count * sizeof(Datum) > converter->items.capacity))
-	{
-		JsonlAllocator allocator = jsonl_context_allocator(converter->context);
-
-		jsonl_buffer_reserve(&converter->items, &allocator,
-							 (index + 64) * sizeof(Datum));
-		jsonl_buffer_reserve(&converter->extras, &allocator,
-							 converter->items.capacity / sizeof(Datum));
-	}
-	if (builder->count > MOST_ELEMENTS)
-		return refuse(builder, "the array has too many elements");
 	CHECK_FOR_INTERRUPTS();
-	return jsonl_convert(builder->conversion, converter->inner, json,
-						 (Datum *) converter->items.bytes + index,
-						 (bool *) converter->extras.bytes + index);
+	if (builder->count >= MOST_ELEMENTS)
+		return refuse(builder, "the array has too many elements");
+	builder->room = builder->count + ELEMENTS_AT_A_TIME;
+	jsonl_buffer_reserve(&converter->items, &allocator,
+						 builder->room * sizeof(Datum));
+	jsonl_buffer_reserve(&converter->extras, &allocator, builder->room);
+	return true;
+}
+
+/* Add the elements of an innermost array; "kind" is as for the shortcuts. */
+JSONL_INLINE bool
+add_innermost(Builder *builder, const char *cursor, JsonlTypeKind kind)
+{
+	JsonlConverter *converter = builder->converter;
+	JsonlText item;
+
+	for (; jsonl_next_item(&cursor, &item); builder->count++)
+	{
+		Datum *value;
+		bool *isnull;
+
+		if (unlikely(builder->count == builder->room) && !make_room(builder))
+			return false;
+		if (unlikely(*item.start == '[') && !builder->allows_nested)
+			return refuse_shape(builder);
+		value = (Datum *) converter->items.bytes + builder->count;
+		isnull = (bool *) converter->extras.bytes + builder->count;
+		*isnull = false;
+		if (likely(*item.start != 'n' &&
+				   jsonl_take_shortcut(kind, builder->conversion,
+									   converter->inner, item, value)))
+			continue;
+		if (!jsonl_convert(builder->conversion, converter->inner, item, value,
+						   isnull))
+			return false;
+		builder->has_null |= *isnull;
+	}
+	return true;
+}
+
+static bool
+add_innermost_of_any_kind(Builder *builder, const char *cursor)
+{
+	switch (builder->converter->inner->kind)
+	{
+		case JSONL_AS_TEXT:
+			return add_innermost(builder, cursor, JSONL_AS_TEXT);
+		case JSONL_AS_INTEGER:
+			return add_innermost(builder, cursor, JSONL_AS_INTEGER);
+		case JSONL_AS_FLOAT8:
+			return add_innermost(builder, cursor, JSONL_AS_FLOAT8);
+		default:
+			return add_innermost(builder, cursor, JSONL_AS_INPUT);
+	}
 }
 
 static bool
 add_elements(Builder *builder, const char *array, int dimension)
 {
 	const char *cursor = array + 1;
-	bool is_last = dimension + 1 == builder->dimension_count;
+	size_t before = builder->count;
 	JsonlText item;
 	int length = 0;
 
-	for (; jsonl_next_item(&cursor, &item); length++)
+	if (dimension + 1 == builder->dimension_count)
 	{
-		if ((*item.start == '[') == is_last && !builder->allows_nested)
-			return refuse_shape(builder);
-		if (!(is_last ? add_element(builder, item) :
-						add_elements(builder, item.start, dimension + 1)))
+		if (!add_innermost_of_any_kind(builder, cursor))
 			return false;
+		length = (int) (builder->count - before);
+	}
+	else
+	{
+		for (; jsonl_next_item(&cursor, &item); length++)
+		{
+			if (*item.start != '[')
+				return refuse_shape(builder);
+			if (!add_elements(builder, item.start, dimension + 1))
+				return false;
+		}
 	}
 	if (builder->lengths[dimension] == 0)
 		builder->lengths[dimension] = length;
@@ -114,21 +167,86 @@ can_hold_array(const JsonlConverter *element)
 		   kind == JSONL_AS_ARRAY || kind == JSONL_AS_INPUT;
 }
 
-static bool
-is_too_large(const Builder *builder, JsonlText json)
+/* The bytes that an element takes, with the padding after it. */
+static inline size_t
+element_size(const JsonlConverter *element, Datum value)
+{
+	return att_align_nominal(att_addlength_datum(0, element->length, value),
+							 element->alignment);
+}
+
+static size_t
+data_size(const Builder *builder)
 {
 	const JsonlConverter *element = builder->converter->inner;
 	const Datum *values = (const Datum *) builder->converter->items.bytes;
-	size_t size = ARR_OVERHEAD_WITHNULLS(MAXDIM, builder->count);
+	size_t size = 0;
 
-	/* No short text grows to a gigabyte. */
-	for (size_t i = 0; json.length > BLCKSZ && i < builder->count; i++)
+	if (element->length > 0)
+		return builder->count * element_size(element, 0);
+	for (size_t i = 0; i < builder->count; i++)
+		size += values[i] ? element_size(element, values[i]) : 0;
+	return size;
+}
+
+/* What construct_md_array() would make of the usual array, but sooner. */
+static ArrayType *
+write_without_nulls(const Builder *builder, size_t size)
+{
+	const JsonlConverter element = *builder->converter->inner;
+	const Datum *values = (const Datum *) builder->converter->items.bytes;
+	ArrayType *array = jsonl_arena_allocate(&builder->conversion->arena, size);
+	char *out;
+
+	*array = (ArrayType){.ndim = 1, .elemtype = element.type};
+	SET_VARSIZE(array, size);
+	ARR_DIMS(array)[0] = builder->lengths[0];
+	ARR_LBOUND(array)[0] = 1;
+	out = ARR_DATA_PTR(array);
+	for (size_t i = 0, count = builder->count; i < count; i++)
 	{
-		if (values[i] || element->length > 0)
-			size = MAXALIGN(
-				att_addlength_datum(size, element->length, values[i]));
+		size_t step = element.by_value ? (size_t) element.length :
+										 element_size(&element, values[i]);
+
+		if (element.by_value)
+			store_att_byval(out, values[i], element.length);
+		else
+		{
+			memset(out + step - sizeof(int32), 0, sizeof(int32));
+			memcpy(out, DatumGetPointer(values[i]),
+				   VARSIZE(DatumGetPointer(values[i])));
+		}
+		out += step;
 	}
-	return !AllocSizeIsValid(size);
+	return array;
+}
+
+static bool
+write_array(Builder *builder, Datum *value)
+{
+	const JsonlConverter *converter = builder->converter;
+	const JsonlConverter *element = converter->inner;
+	int lower_bounds[MAXDIM] = {1, 1, 1, 1, 1, 1};
+	size_t size = data_size(builder);
+	bool has_simple_elements =
+		element->kind == JSONL_AS_TEXT ||
+		(element->by_value &&
+		 element_size(element, 0) == (size_t) element->length);
+
+	if (!AllocSizeIsValid(size +
+						  ARR_OVERHEAD_WITHNULLS(MAXDIM, builder->count)))
+		return refuse(builder, "the array is too large");
+	if (has_simple_elements && builder->dimension_count == 1 &&
+		builder->count > 0 && !builder->has_null)
+		*value = PointerGetDatum(
+			write_without_nulls(builder, ARR_OVERHEAD_NONULLS(1) + size));
+	else
+		*value = PointerGetDatum(construct_md_array(
+			(Datum *) converter->items.bytes, (bool *) converter->extras.bytes,
+			builder->dimension_count, builder->lengths, lower_bounds,
+			element->type, element->length, element->by_value,
+			element->alignment));
+	return true;
 }
 
 bool
@@ -137,9 +255,9 @@ jsonl_convert_array(JsonlConversion *conversion, JsonlConverter *converter,
 {
 	const JsonlConverter *element = converter->inner;
 	const Builder one_dimension = {conversion, converter, 1, {0}, true};
-	Builder builder = {conversion, converter};
-	int lower_bounds[MAXDIM] = {1, 1, 1, 1, 1, 1};
-
+	Builder builder = {
+		conversion, converter,
+		.room = Min(converter->extras.capacity, ELEMENTS_AT_A_TIME)};
 	if (*json.start == '"')
 		return jsonl_convert_by_input(conversion, converter, json, value);
 	if (*json.start != '[')
@@ -155,13 +273,8 @@ jsonl_convert_array(JsonlConversion *conversion, JsonlConverter *converter,
 		if (!add_elements(&builder, json.start, 0))
 			return false;
 	}
-	if (is_too_large(&builder, json))
-		return refuse(&builder, "the array is too large");
-
-	*value = PointerGetDatum(construct_md_array(
-		(Datum *) converter->items.bytes, (bool *) converter->extras.bytes,
-		builder.dimension_count, builder.lengths, lower_bounds, element->type,
-		element->length, element->by_value, element->alignment));
+	if (!write_array(&builder, value))
+		return false;
 
 	/* These two look like arrays, but have rules of their own. */
 	if (converter->type == INT2VECTOROID || converter->type == OIDVECTOROID)

@@ -125,7 +125,7 @@ quote_nonfinite(JsonlText json)
 	{
 		const char *start = at;
 
-		if (*at != '"' && !jsonl_is_word_byte[(unsigned char) *at])
+		if (!jsonl_starts_scalar(*at))
 		{
 			at++;
 			continue;

@@ -132,8 +132,7 @@ filter_spans(const JsonlFilter *filter, JsonlColumns *columns,
 	{
 		int row = rows[i];
 		JsonlSpan span = spans[(size_t) row * lines->slot_count];
-		JsonlText json = {lines->text + (span.length ? span.start : 0),
-						  span.length};
+		JsonlText json = {lines->text + span.start, span.length};
 		JsonlText text = jsonl_unquoted(json);
 
 		rows[kept] = (uint16) row;

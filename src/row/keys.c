@@ -145,7 +145,7 @@ jsonl_rule_value(const JsonlKeyRule *rule, const JsonlLines *lines, int line,
 	JsonlSpan span = lines->spans[line * lines->slot_count + rule->slot];
 
 	*json = (JsonlText){lines->text, span.length};
-	if (span.start == JSONL_AMBIGUOUS_START)
+	if (span.length == 0 && span.start == JSONL_AMBIGUOUS_START)
 		return jsonl_set_problem(
 			problem, ERRCODE_DUPLICATE_JSON_OBJECT_KEY_VALUE,
 			"two keys that differ only in case both fit the name",

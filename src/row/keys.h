@@ -11,7 +11,7 @@
 #include "row/problem.h"
 
 /* The start of an empty span that stands for two keys that both fit. */
-#define JSONL_AMBIGUOUS_START UINT32_MAX
+#define JSONL_AMBIGUOUS_START 1
 
 typedef struct JsonlKeyRule
 {

@@ -53,13 +53,11 @@ jsonl_numeric_shortcut(JsonlConversion *conversion,
 					   const JsonlConverter *converter, JsonlText json,
 					   Datum *value)
 {
-	char *into = jsonl_arena_reserve(&conversion->arena, JSONL_NUMERIC_ROOM);
-	size_t size =
-		jsonl_write_numeric(into, jsonl_unquoted(json), converter->typmod);
+	char *into = jsonl_arena_allocate(&conversion->arena, JSONL_NUMERIC_ROOM);
 
-	jsonl_arena_claim(&conversion->arena, size);
 	*value = PointerGetDatum(into);
-	return size > 0;
+	return jsonl_write_numeric(into, jsonl_unquoted(json), converter->typmod) >
+		   0;
 }
 
 /* "kind" is the converter's; a loop passes a constant to get its own copy. */

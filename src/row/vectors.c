@@ -44,42 +44,94 @@ jsonl_is_sure_text(const JsonlColumns *columns, const JsonlColumn *column)
 			columns->conversion.replace_bad_characters);
 }
 
-/* With "only_check", the values are known to be good unless they are long. */
-JSONL_INLINE void
-fill_from_spans(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
-				int count, JsonlTypeKind kind, bool only_check)
+/* A column's spans, and how to take a missing value. */
+typedef struct Spans
+{
+	const char *text;
+	const JsonlSpan *first;
+	size_t stride;
+	bool takes_null;
+} Spans;
+
+static inline Spans
+spans_of(const JsonlColumns *columns, const JsonlColumn *column)
 {
 	const JsonlLines *lines = columns->records->lines;
-	const JsonlSpan *spans = lines->spans + column->rule.slot;
-	const JsonlConverter converter = *column->converter;
-	const char *text = lines->text;
-	size_t stride = lines->slot_count;
-	bool takes_null = !column->not_null && converter.kind != JSONL_AS_DOMAIN;
-	Datum *values = column->vector.values;
+
+	return (Spans){
+		lines->text, lines->spans + column->rule.slot, lines->slot_count,
+		!column->not_null && column->converter->kind != JSONL_AS_DOMAIN};
+}
+
+static inline bool
+is_ambiguous(JsonlSpan span)
+{
+	return (span.length == 0) & (span.start == JSONL_AMBIGUOUS_START);
+}
+
+/* For text that is good unless it is long: only the NULLs are filled in. */
+static void
+check_texts(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
+			int count)
+{
+	Spans spans = spans_of(columns, column);
+	size_t most_characters = column->converter->most_characters;
 	bool *nulls = column->vector.nulls;
 
 	for (int i = 0; i < count; i++)
 	{
-		int row = rows[i];
-		JsonlSpan span = spans[row * stride];
-		JsonlText json = {text + (span.length ? span.start : 0), span.length};
-		bool isnull = (span.length == 0) | (*json.start == 'n');
-		bool is_done;
+		size_t row = rows[i];
+		JsonlSpan span = spans.first[row * spans.stride];
+		bool isnull = (span.length == 0) | (spans.text[span.start] == 'n');
 
 		nulls[row] = isnull;
-		if (only_check)
-			is_done = (json.length <= converter.most_characters) &
-					  (takes_null | !isnull) &
-					  (span.start != JSONL_AMBIGUOUS_START);
-		else if (isnull)
-			is_done = takes_null && span.start != JSONL_AMBIGUOUS_START;
-		else
-			is_done = jsonl_take_shortcut(kind, &columns->conversion,
-										  &converter, json, &values[row]);
-		if (unlikely(!is_done))
-			leave_pending(columns, column, row);
+		if (unlikely((span.length > most_characters) |
+					 (isnull & !spans.takes_null) | is_ambiguous(span)))
+			leave_pending(columns, column, (int) row);
 	}
 }
+
+JSONL_INLINE void
+take_shortcuts(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
+			   int count, JsonlTypeKind kind)
+{
+	Spans spans = spans_of(columns, column);
+	const JsonlConverter *converter = column->converter;
+	Datum *values = column->vector.values;
+	bool *nulls = column->vector.nulls;
+
+	for (const uint16 *end = rows + count; rows < end; rows++)
+	{
+		size_t row = *rows;
+		JsonlSpan span = spans.first[row * spans.stride];
+		JsonlText json = {spans.text + span.start, span.length};
+
+		if (json.length == 0 || *json.start == 'n')
+		{
+			nulls[row] = true;
+			if (unlikely(!spans.takes_null || is_ambiguous(span)))
+				leave_pending(columns, column, (int) row);
+		}
+		else if (likely(jsonl_take_shortcut(kind, &columns->conversion,
+											converter, json, &values[row])))
+			nulls[row] = false;
+		else
+			leave_pending(columns, column, (int) row);
+	}
+}
+
+/* Apart, each of these loops has the registers to itself. */
+#define DEFINE_LOOP(name, kind)                                               \
+	static pg_noinline void name(JsonlColumns *columns, JsonlColumn *column,  \
+								 const uint16 *rows, int count)               \
+	{                                                                         \
+		take_shortcuts(columns, column, rows, count, kind);                   \
+	}
+
+DEFINE_LOOP(fill_texts, JSONL_AS_TEXT)
+DEFINE_LOOP(fill_integers, JSONL_AS_INTEGER)
+DEFINE_LOOP(fill_floats, JSONL_AS_FLOAT8)
+DEFINE_LOOP(fill_others, column->converter->kind)
 
 static void
 fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
@@ -88,15 +140,15 @@ fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 	JsonlTypeKind kind = column->converter->kind;
 
 	if (only_check)
-		fill_from_spans(columns, column, rows, count, kind, true);
+		check_texts(columns, column, rows, count);
 	else if (kind == JSONL_AS_TEXT)
-		fill_from_spans(columns, column, rows, count, JSONL_AS_TEXT, false);
+		fill_texts(columns, column, rows, count);
 	else if (kind == JSONL_AS_INTEGER)
-		fill_from_spans(columns, column, rows, count, JSONL_AS_INTEGER, false);
+		fill_integers(columns, column, rows, count);
 	else if (kind == JSONL_AS_FLOAT8)
-		fill_from_spans(columns, column, rows, count, JSONL_AS_FLOAT8, false);
+		fill_floats(columns, column, rows, count);
 	else
-		fill_from_spans(columns, column, rows, count, kind, false);
+		fill_others(columns, column, rows, count);
 }
 
 static bool
