@@ -97,19 +97,26 @@ starts_with(const Rewound *rewound, const char *bytes, size_t length)
 		   memcmp(rewound->head, bytes, length) == 0;
 }
 
+/* An archive may be cut short even within its magic number. */
+static bool
+has_magic(const char *head, size_t length, const char *magic)
+{
+	return length > 0 && memcmp(head, magic, Min(length, strlen(magic))) == 0;
+}
+
 static bool
 is_gzip(const char *head, size_t length)
 {
-	return length >= 2 && memcmp(head, "\x1F\x8B", 2) == 0;
+	return has_magic(head, length, "\x1F\x8B");
 }
 
 /* It starts with a frame, or with a skippable one. */
 static bool
 is_zstd(const char *head, size_t length)
 {
-	return length >= 4 && (memcmp(head, "\x28\xB5\x2F\xFD", 4) == 0 ||
-						   ((head[0] & 0xF0) == 0x50 &&
-							memcmp(head + 1, "\x2A\x4D\x18", 3) == 0));
+	return has_magic(head, length, "\x28\xB5\x2F\xFD") ||
+		   (length > 0 && (head[0] & 0xF0) == 0x50 &&
+			has_magic(head + 1, length - 1, "\x2A\x4D\x18"));
 }
 
 bool
