@@ -15,6 +15,9 @@
  */
 #define METERED_READ 1024
 
+/* Padding and empty frames give no text, however much of them is read. */
+#define MOST_METERED (UINT64CONST(2) * 1024 * 1024)
+
 typedef struct Meter
 {
 	JsonlSource source;
@@ -26,9 +29,12 @@ static size_t
 read_metered(JsonlSource *source, char *into, size_t size)
 {
 	Meter *meter = (Meter *) source;
-	size_t count = meter->file->read(
-		meter->file, into, meter->is_on ? Min(size, METERED_READ) : size);
+	size_t count;
 
+	if (meter->is_on && source->position >= MOST_METERED)
+		return 0;
+	count = meter->file->read(meter->file, into,
+							  meter->is_on ? Min(size, METERED_READ) : size);
 	source->position += count;
 	return count;
 }
