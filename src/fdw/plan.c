@@ -9,7 +9,9 @@
 
 #include "access/sysattr.h"
 #include "access/table.h"
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
@@ -60,6 +62,14 @@ has_parameter(Node *node, void *context)
 					expression_tree_walker(node, has_parameter, context));
 }
 
+/* Privileges are checked only after planning, so a path must not get out. */
+static bool
+may_test_paths(Node *clause, Oid relid)
+{
+	return !contain_leaked_vars(clause) ||
+		   pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
+}
+
 /* Prune by the file clauses whose values are known, and list the others. */
 static void
 estimate_input(PlannerInfo *root, JsonlRel *table, List **undecided)
@@ -76,7 +86,8 @@ estimate_input(PlannerInfo *root, JsonlRel *table, List **undecided)
 		Node *clause = estimate_expression_value(
 			root, (Node *) lfirst_node(RestrictInfo, cell)->clause);
 
-		if (has_parameter(clause, NULL))
+		if (has_parameter(clause, NULL) ||
+			!may_test_paths(clause, table->relid))
 			*undecided = lappend(*undecided, lfirst(cell));
 		else
 			known = lappend(known, clause);
