@@ -33,6 +33,9 @@ SELECT * FROM imported('{"a":{"b":{"c":{"d":1}},"x y":1},"mixed":{"k":1},"empty"
 {"a":null}', $$, depth '3'$$);
 TABLE t;
 
+-- The keys of an object that a repeated key replaces get no columns.
+SELECT * FROM imported('{"a":{"gone":1,"n":"x"},"a":{"n":1}}', $$, depth '2'$$);
+
 -- Maps stay whole: many keys, numbered keys, rare keys.
 SELECT * FROM imported((SELECT string_agg(json_build_object(
 	'many', (SELECT json_object_agg('k' || j, j) FROM generate_series(1, 101) j),
@@ -78,7 +81,7 @@ TABLE t;
 
 -- jsonl_describe
 CALL write_file('jsonl_test/d/a.jsonl', E'{"n":1,"gap":null,"o":{"k":"x\\ty"}}\n\n{"n":2,"gap":0.5}');
-CALL write_file('jsonl_test/d/b.jsonl', format('{"n":"two","N":"%s"}', repeat('é', 40)));
+CALL write_file('jsonl_test/d/b.jsonl', format('{"n":"two","N":"%s","user":null}', repeat('é', 40)));
 SELECT * FROM jsonl_describe('jsonl_test/d', depth => 2);
 SELECT * FROM jsonl_describe(program => 'echo [1]; echo [2]');
 SELECT * FROM jsonl_describe();

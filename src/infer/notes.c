@@ -7,9 +7,9 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "common/keywords.h"
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 
 #include "infer/proposals.h"
 #include "json/isotime.h"
@@ -188,6 +188,16 @@ explain_key(StringInfo note, const JsonlProfile *profile,
 							jsonl_profile_place(profile, repeat->location)));
 }
 
+/* Without quotes, a column named user would silently mean current_user. */
+static bool
+is_reserved(const char *name)
+{
+	int keyword = ScanKeywordLookup(name, &ScanKeywords);
+
+	return keyword >= 0 &&
+		   ScanKeywordCategories[keyword] >= TYPE_FUNC_NAME_KEYWORD;
+}
+
 char *
 jsonl_proposal_note(const JsonlProfile *profile, const JsonlProposal *proposal)
 {
@@ -214,5 +224,7 @@ jsonl_proposal_note(const JsonlProfile *profile, const JsonlProposal *proposal)
 	if (strcmp(proposal->name, proposal->natural_name) != 0)
 		add_remark(note, psprintf("another column is named %s",
 								  proposal->natural_name));
+	if (is_reserved(proposal->name))
+		add_remark(note, "a keyword, so write it in double quotes");
 	return note->len > 0 ? note->data : NULL;
 }

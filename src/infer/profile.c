@@ -326,6 +326,18 @@ make_example(JsonlProfile *profile, const char *value)
 				 shown < text.length ? "..." : ""));
 }
 
+/* Whether the latest value lies in an object that a repeated key replaced. */
+static bool
+is_replaced(const JsonlField *field)
+{
+	for (; field->parent; field = field->parent)
+	{
+		if (field->latest_value < field->parent->latest_value)
+			return true;
+	}
+	return false;
+}
+
 static void
 learn(JsonlProfile *profile, JsonlField *field)
 {
@@ -333,7 +345,7 @@ learn(JsonlProfile *profile, JsonlField *field)
 	JsonlLesson *lesson;
 	MemoryContext caller;
 
-	if (!(traits & ~field->traits))
+	if (!(traits & ~field->traits) || is_replaced(field))
 		return;
 	lesson = MemoryContextAllocZero(profile->context, sizeof(JsonlLesson));
 	lesson->traits = traits;
@@ -368,6 +380,24 @@ jsonl_profile_add_value(JsonlProfile *profile, JsonlField *field,
 		MemoryContextReset(profile->line_context);
 }
 
+/* Forget the keys that only replaced objects had. */
+static void
+prune(JsonlField *parent)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach(cell, parent->members)
+	{
+		JsonlField *field = lfirst(cell);
+
+		if (field->traits == 0)
+			parent->members = foreach_delete_current(parent->members, cell);
+		else
+			prune(field);
+	}
+}
+
 bool
 jsonl_profile_next_line(JsonlProfile *profile)
 {
@@ -376,6 +406,7 @@ jsonl_profile_next_line(JsonlProfile *profile)
 		profile->is_sampled = jsonl_reader_sampled(profile->reader);
 		jsonl_reader_end(profile->reader);
 		profile->reader = NULL;
+		prune(profile->root);
 		return false;
 	}
 	profile->rows++;

@@ -237,10 +237,12 @@ report_caveats(const JsonlProfile *profile)
 		jsonl_first_lesson(root, JSONL_HAS_FOREIGN_CHARACTER);
 
 	if (profile->is_sampled)
-		ereport(NOTICE,
-				(errmsg("columns were inferred from a sample of %lld lines",
-						(long long) profile->rows),
-				 errhint("Raise sample_size to read the whole input.")));
+		ereport(
+			NOTICE,
+			(errmsg_plural("columns were inferred from a sample of %lld line",
+						   "columns were inferred from a sample of %lld lines",
+						   profile->rows, (long long) profile->rows),
+			 errhint("Raise sample_size to read the whole input.")));
 	if (other && (root->traits & JSONL_IS_OBJECT))
 		ereport(
 			NOTICE,

@@ -7,14 +7,12 @@
  */
 #include "postgres.h"
 
-#include <float.h>
-
 #include "catalog/pg_type.h"
-#include "common/shortest_dec.h"
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 
 #include "base/encoding.h"
+#include "infer/doubles.h"
 #include "infer/traits.h"
 #include "json/isotime.h"
 #include "json/numbers.h"
@@ -39,40 +37,22 @@ pass_digits(const char *at)
 	return at + __builtin_ctzll(others) / 8;
 }
 
-/* Whether two numbers of one sign are equal, however they are spelled. */
-static bool
-have_same_digits(const JsonlDecimal *a, const JsonlDecimal *b)
+/*
+ * jsonl_string_end() for values, which may be long and full of escapes.  Only
+ * quotes stop the search; an odd number of backslashes escapes one.
+ */
+JSONL_INLINE const char *
+pass_string(const char *quote)
 {
-	int64 a_count = (int64) (a->whole.length + a->fraction.length);
-	int64 b_count = (int64) (b->whole.length + b->fraction.length);
-	int64 shift = ((int64) b->whole.length + b->exponent) -
-				  ((int64) a->whole.length + a->exponent);
+	const char *before;
 
-	for (int64 i = Min(0, -shift); i < Max(a_count, b_count - shift); i++)
+	do
 	{
-		if (jsonl_digit_at(a, i) != jsonl_digit_at(b, i + shift))
-			return false;
-	}
-	return true;
-}
-
-/* Whether a double precision column would print a number equal to this. */
-static bool
-prints_back(JsonlText text, const JsonlDecimal *number)
-{
-	char digits[DOUBLE_SHORTEST_DECIMAL_LEN];
-	JsonlText printed = {digits, 0};
-	JsonlDecimal reread;
-	double value;
-
-	if (!jsonl_read_double(text, &value))
-		value = strtod(text.start, NULL);
-	printed.length = double_to_shortest_decimal_bufn(value, digits);
-	if (printed.length == text.length &&
-		memcmp(digits, text.start, text.length) == 0)
-		return true;
-	return jsonl_split_number(printed, &reread) &&
-		   have_same_digits(number, &reread);
+		quote = strchr(quote + 1, '"');
+		for (before = quote - 1; unlikely(*before == '\\');)
+			before--;
+	} while (unlikely((quote - before) % 2 == 0));
+	return quote + 1;
 }
 
 static bool
@@ -93,6 +73,7 @@ examine_long_number(JsonlText text, JsonlTraits known)
 
 	if (is_integer && (known & JSONL_IS_LONG_INTEGER))
 		return JSONL_IS_LONG_INTEGER;
+	CHECK_FOR_INTERRUPTS();
 	jsonl_split_number(text, &number);
 	if (is_oversized(&number))
 		return JSONL_IS_OVERSIZED | JSONL_IS_SUSPECT;
@@ -101,10 +82,10 @@ examine_long_number(JsonlText text, JsonlTraits known)
 		/* Numbers past bigint are identifiers or amounts, not measurements. */
 		if (jsonl_scale_number(&number, 0, &integer) != JSONL_EXACT)
 			return JSONL_IS_DECIMAL;
-		return prints_back(text, &number) ? JSONL_IS_INTEGER :
-											JSONL_IS_LONG_INTEGER;
+		return jsonl_prints_back(text, &number) ? JSONL_IS_INTEGER :
+												  JSONL_IS_LONG_INTEGER;
 	}
-	if ((known & JSONL_IS_DECIMAL) || !prints_back(text, &number))
+	if ((known & JSONL_IS_DECIMAL) || !jsonl_prints_back(text, &number))
 		return JSONL_IS_DECIMAL;
 	return JSONL_IS_DOUBLE;
 }
@@ -135,8 +116,10 @@ examine_number(const char *value, JsonlTraits known)
 		found = (JsonlExamined){pass_digits(point + 1), JSONL_IS_DOUBLE};
 	else if (unlikely(memcmp(value, "-0", 2) == 0))
 		found.traits = JSONL_IS_DOUBLE;
-	if (unlikely((*found.end | 0x20) == 'e' ||
-				 found.end - digits - (*point == '.') > DBL_DIG))
+	if (unlikely((*found.end | 0x20) == 'e') ||
+		(found.end - digits - (*point == '.') > DBL_DIG &&
+		 !(*point == '.' &&
+		   jsonl_surely_prints_back(digits, point, found.end))))
 	{
 		found.end = jsonl_value_end(found.end);
 		found.traits =
@@ -190,7 +173,7 @@ examine_container(const char *opening, JsonlTraits traits)
 			traits |= JSONL_IS_SUSPECT;
 		if (*at == '"')
 		{
-			at = jsonl_string_end(at);
+			at = pass_string(at);
 			continue;
 		}
 		depth += jsonl_is_opening(*at) - jsonl_is_closing(*at);
@@ -210,7 +193,7 @@ examine_flat(const char *value, JsonlTraits known)
 	switch (jsonl_kind_of(value))
 	{
 		case JSONL_STRING:
-			end = jsonl_string_end(value);
+			end = pass_string(value);
 			if (known & JSONL_IS_TEXT)
 				return (JsonlExamined){end, JSONL_IS_TEXT};
 			return (JsonlExamined){
