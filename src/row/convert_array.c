@@ -155,16 +155,50 @@ add_regular_elements(Builder *builder, JsonlText json)
 	return add_elements(builder, json.start, 0);
 }
 
-/* Whether a JSON array can be one value of the type. */
+/* Elements that are arrays themselves get as much of the nesting as fits. */
 static bool
-can_hold_array(const JsonlConverter *element)
+add_array_elements(Builder *builder, JsonlText json)
 {
+	JsonlProblem *problem = &builder->conversion->problem;
+	JsonlProblem first = {0};
+
+	for (int count = 1; count <= MAXDIM; count++)
+	{
+		*builder = (Builder){
+			builder->conversion, builder->converter, count, {0}, true};
+		if (add_elements(builder, json.start, 0))
+			return true;
+		if (problem->is_fatal)
+			return false;
+		if (count == 1)
+			first = *problem;
+	}
+	*problem = first;
+	return false;
+}
+
+static bool
+add_all_elements(Builder *builder, JsonlText json)
+{
+	const JsonlConverter *element = builder->converter->inner;
 	JsonlTypeKind kind = element->kind == JSONL_AS_DOMAIN ?
 							 element->inner->kind :
 							 element->kind;
+	bool can_hold_array = kind == JSONL_AS_JSON || kind == JSONL_AS_JSONB ||
+						  kind == JSONL_AS_INPUT;
 
-	return kind == JSONL_AS_JSON || kind == JSONL_AS_JSONB ||
-		   kind == JSONL_AS_ARRAY || kind == JSONL_AS_INPUT;
+	if (kind == JSONL_AS_ARRAY)
+		return add_array_elements(builder, json);
+
+	/* Nested arrays are dimensions if they can be, and else elements. */
+	if (add_regular_elements(builder, json))
+		return true;
+	if (builder->conversion->problem.is_fatal || !can_hold_array ||
+		(builder->dimension_count == 1 && !builder->is_ragged))
+		return false;
+	*builder =
+		(Builder){builder->conversion, builder->converter, 1, {0}, true};
+	return add_elements(builder, json.start, 0);
 }
 
 /* The bytes that an element takes, with the padding after it. */
@@ -253,27 +287,16 @@ bool
 jsonl_convert_array(JsonlConversion *conversion, JsonlConverter *converter,
 					JsonlText json, Datum *value)
 {
-	const JsonlConverter *element = converter->inner;
-	const Builder one_dimension = {conversion, converter, 1, {0}, true};
 	Builder builder = {
 		conversion, converter,
 		.room = Min(converter->extras.capacity, ELEMENTS_AT_A_TIME)};
+
 	if (*json.start == '"')
 		return jsonl_convert_by_input(conversion, converter, json, value);
 	if (*json.start != '[')
 		return jsonl_refuse(conversion, converter);
 
-	/* Nested arrays are dimensions if they can be, and else elements. */
-	if (!add_regular_elements(&builder, json))
-	{
-		if (conversion->problem.is_fatal || !can_hold_array(element) ||
-			(builder.dimension_count == 1 && !builder.is_ragged))
-			return false;
-		builder = one_dimension;
-		if (!add_elements(&builder, json.start, 0))
-			return false;
-	}
-	if (!write_array(&builder, value))
+	if (!add_all_elements(&builder, json) || !write_array(&builder, value))
 		return false;
 
 	/* These two look like arrays, but have rules of their own. */
