@@ -27,6 +27,12 @@
 #include "row/reader.h"
 
 /*
+ * CopyFrom() stores its buffered rows after 64 kB of lines, or 1,000 rows.
+ * JSON is much longer than the rows that it makes, so we understate it.
+ */
+#define BUFFER_SCALE 8
+
+/*
  * CopyFrom() remembers one number for each row that it buffers.  So lines are
  * numbered on through all the files, and these lead back from such a number.
  */
@@ -52,7 +58,7 @@ typedef struct Load
 
 	/* The current row. */
 	uint64 line; /* numbered through all the files */
-	int size;	 /* of its JSON */
+	int size;	 /* as CopyFrom() is to count it */
 	Datum *values;
 	bool *nulls;
 } Load;
@@ -132,7 +138,7 @@ note_row(Load *load)
 		enter_file(load, location.label);
 	file = llast(load->files);
 	load->line = file->lines_before + location.line;
-	load->size = (int) jsonl_reader_json(load->reader).length;
+	load->size = (int) jsonl_reader_json(load->reader).length / BUFFER_SCALE;
 
 	/* CopyFrom() adds the empty line's byte, and reports the sum. */
 	load->core->bytes_processed =
