@@ -134,7 +134,9 @@ class Clients(ClusterTest):
         other.pgconn.nonblocking = 0
         other.pgconn.put_copy_data(numbered(200000))
         other.pgconn.flush()
-        progress = "SELECT coalesce(max(tuples_processed), 0) FROM pg_stat_progress_copy"
+        progress = (
+            "SELECT coalesce(max(tuples_processed), 0) FROM pg_stat_progress_copy"
+        )
         wait_until(lambda: self.node.value(progress) > 0)
         other.close()
         wait_until(lambda: self.node.value(progress) == 0)

@@ -122,7 +122,12 @@ TYPES = {
     "float4": floating("f"),
     "float8": floating("d"),
     "numeric": one_of(
-        "NaN", "Infinity", "-Infinity", "0.00", "1e999", pattern("-{}.{}", number, number)
+        "NaN",
+        "Infinity",
+        "-Infinity",
+        "0.00",
+        "1e999",
+        pattern("-{}.{}", number, number),
     ),
     "numeric(12, 3)": pattern("{}.{}", small, number),
     "money": one_of("-92233720368547758.08", pattern("{}.25", integer(32))),
@@ -195,7 +200,8 @@ WRITER_SETTINGS = [
     "SET timezone = 'UTC'",
     "SET timezone = 'America/New_York'; SET datestyle = 'SQL, DMY';"
     "SET intervalstyle = sql_standard; SET extra_float_digits = -5",
-    "SET timezone = 'Asia/Kolkata'; SET datestyle = Postgres; SET bytea_output = escape",
+    "SET timezone = 'Asia/Kolkata'; SET datestyle = Postgres;"
+    "SET bytea_output = escape",
 ]
 READER_SETTINGS = [
     "SET timezone = 'Asia/Tokyo'; SET intervalstyle = sql_standard",
@@ -239,7 +245,7 @@ class RoundTrip(ClusterTest):
 
     def fill(self, name, generate):
         """Table "a" has the type alone, in an array, in a row and in both."""
-        element = json_element if name.startswith("json") and name != "jsonpath" else generate
+        element = json_element if name in ("json", "jsonb") else generate
         array = array_of(element, ";" if name == "box" else ",")
         row = row_of(generate, array)
         self.connection.execute(

@@ -98,7 +98,9 @@ class Server(ClusterTest):
             query = f"SELECT generate_series(1, {rows})"
             start = time.monotonic()
             with self.assertRaises(psycopg.errors.QueryCanceled):
-                connection.execute(f"COPY ({query}) TO PROGRAM 'sleep 99' (FORMAT jsonl)")
+                connection.execute(
+                    f"COPY ({query}) TO PROGRAM 'sleep 99' (FORMAT jsonl)"
+                )
             self.assertLess(time.monotonic() - start, 50)
 
 
