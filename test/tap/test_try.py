@@ -38,6 +38,14 @@ class Try(unittest.TestCase):
         done = run(TRY, path, "SELECT sum(n) FROM events", cwd=self.folder)
         self.assertEqual(done.stdout.split(), ["sum", "-----", "42", "(1", "row)"])
 
+    def test_array_and_bad_line(self):
+        for content, warnings in ('[{"n": 20},\n{"n": 22}]', 0), (LINES + "{\n", 1):
+            (self.folder / "My-Data.json").write_text(content)
+            done = run(TRY, self.folder / "My-Data.json", "SELECT sum(n) FROM my_data")
+            self.assertIn(["42"], rows(done.stdout))
+            location = f'{self.folder}/My-Data.json", line 3'
+            self.assertEqual(done.stderr.count(location), warnings)
+
     def test_private_folder(self):
         files = [self.folder / "a.jsonl", self.folder / "b.json"]
         for file in files:
