@@ -1,0 +1,65 @@
+"""Runs the SQL of the README and docs/, and compares what psql prints.
+
+A block marked `json title=/data/NAME` is a file. A `text` block straight after
+an `sql` block is its output; an `sql` block without one must not fail.
+"""
+
+import re
+
+from harness import ROOT, ClusterTest
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(
+    r"^```(json title=/data/\S+|sql)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?",
+    re.MULTILINE | re.DOTALL,
+)
+LINK = re.compile(r"\]\((?!http)([^)#]*)(?:#([^)]*))?\)")
+
+
+def trimmed(output):
+    return "".join(line.rstrip() + "\n" for line in output.rstrip().splitlines())
+
+
+class Manual(ClusterTest):
+    def run_sql(self, sql, database):
+        folder = f"{self.node.files}/{database}/"
+        done = self.node.run(
+            "sh",
+            "-c",
+            f"psql -Xq --dbname={database} 2>&1",
+            input=sql.replace("/data/", folder),
+        )
+        return trimmed(done.stdout.replace(folder, "/data/"))
+
+    def check_page(self, text, database):
+        self.node.sql(f"CREATE DATABASE {database}")
+        self.node.folder(database)
+        if "CREATE EXTENSION jsonl_fdw;" not in text:
+            self.node.create_extension(dbname=database)
+        for kind, body, shown in BLOCK.findall(text):
+            if kind != "sql":
+                self.node.write(f"{database}/{kind.split('/data/')[1]}", body)
+                continue
+            output = self.run_sql(body, database)
+            if "EXPLAIN" in body:
+                # The width of the heading depends on the folder's real name.
+                output, shown = (t.split("-\n")[-1] for t in (output, shown))
+            if shown:
+                self.assertEqual(output, trimmed(shown))
+            else:
+                self.assertNotIn("ERROR", output)
+
+    def test_examples(self):
+        for number, page in enumerate(PAGES):
+            if "```sql" in page.read_text():
+                with self.subTest(page.name):
+                    self.check_page(page.read_text(), f"page_{number}")
+
+    def test_links(self):
+        for page in [*PAGES, ROOT / "CONTRIBUTING.md"]:
+            for path, anchor in LINK.findall(page.read_text()):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page.name} links to {path}")
+                if anchor:
+                    heading = f"# {anchor.replace('-', '[ -]')}$"
+                    self.assertRegex(target.read_text(), f"(?im){heading}")
