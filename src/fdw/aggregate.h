@@ -21,16 +21,18 @@
 
 extern const CustomScanMethods jsonl_aggregate_methods;
 
+typedef enum JsonlTermKind
+{
+	JSONL_TERM_COLUMN,
+	JSONL_TERM_CHARACTERS, /* length() of a text column */
+	JSONL_TERM_BYTES,
+	JSONL_TERM_EXPRESSION
+} JsonlTermKind;
+
 /* aggregate_terms.c: an expression's values for a batch. */
 typedef struct JsonlTerm
 {
-	enum
-	{
-		JSONL_TERM_COLUMN,
-		JSONL_TERM_CHARACTERS, /* length() of a text column */
-		JSONL_TERM_BYTES,
-		JSONL_TERM_EXPRESSION
-	} kind;
+	JsonlTermKind kind;
 	Oid type;
 	int16 length;
 	bool by_value;
@@ -38,7 +40,7 @@ typedef struct JsonlTerm
 	int column;		/* attribute number - 1 */
 	ExprState *expression;
 	ExprContext *context;
-	List *inputs; /* the expression's columns, as attribute number - 1 */
+	List *inputs; /* the terms that the expression is over */
 	JsonlVector results;
 } JsonlTerm;
 
@@ -48,7 +50,8 @@ extern JsonlTerm *jsonl_term_create(Expr *expression, ForeignScanState *scan);
 extern JsonlVector jsonl_term_evaluate(JsonlTerm *term,
 									   const JsonlBatch *batch);
 
-/* Keep the rows for which a term is true, in "rows". */
+/* Keep the rows for which a term is true in "rows", which may be the batch's.
+ */
 extern JsonlBatch jsonl_term_filter(JsonlTerm *term, const JsonlBatch *batch,
 									uint16 *rows);
 

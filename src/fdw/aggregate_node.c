@@ -12,7 +12,6 @@
 #include "miscadmin.h"
 #include "optimizer/tlist.h"
 #include "utils/memutils.h"
-#include "utils/rel.h"
 
 #include "fdw/aggregate.h"
 #include "fdw/fdw.h"
@@ -26,6 +25,7 @@ typedef struct AggregateNode
 	CustomScanState base;
 	ForeignScanState *scan;
 	MemoryContext batch_context;
+	List *conditions;
 	List *aggregates;
 	JsonlGroups groups;
 	uint32 groups_given;
@@ -51,6 +51,9 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 	node->batch_context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw aggregation", ALLOCSET_DEFAULT_SIZES);
 
+	foreach(cell, node->scan->ss.ps.plan->qual)
+		node->conditions = lappend(
+			node->conditions, jsonl_term_create(lfirst(cell), node->scan));
 	foreach(cell, outputs)
 	{
 		if (!IsA(lfirst(cell), Aggref))
@@ -72,26 +75,12 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 static JsonlBatch
 filter_batch(AggregateNode *node, const JsonlBatch *batch)
 {
-	ForeignScanState *scan = node->scan;
-	TupleTableSlot *slot = scan->ss.ss_ScanTupleSlot;
-	JsonlBatch kept = {0, node->rows, batch->columns};
+	JsonlBatch kept = *batch;
+	ListCell *cell;
 
-	if (!scan->ss.ps.qual)
-		return *batch;
-	scan->ss.ps.ps_ExprContext->ecxt_scantuple = slot;
-	slot->tts_tableOid = RelationGetRelid(scan->ss.ss_currentRelation);
-	for (int i = 0; i < batch->count; i++)
-	{
-		ExecClearTuple(slot);
-		jsonl_reader_store_row(((JsonlScan *) scan->fdw_state)->reader,
-							   batch->rows[i], slot->tts_values,
-							   slot->tts_isnull);
-		ExecStoreVirtualTuple(slot);
-		node->rows[kept.count] = batch->rows[i];
-		kept.count +=
-			ExecQualAndReset(scan->ss.ps.qual, scan->ss.ps.ps_ExprContext);
-	}
-	InstrCountFiltered1(scan, batch->count - kept.count);
+	foreach(cell, node->conditions)
+		kept = jsonl_term_filter(lfirst(cell), &kept, node->rows);
+	InstrCountFiltered1(node->scan, batch->count - kept.count);
 	return kept;
 }
 
@@ -133,7 +122,10 @@ fill_groups(AggregateNode *node)
 		ListCell *cell;
 
 		if (batch.count == 0)
+		{
+			MemoryContextReset(node->batch_context);
 			continue;
+		}
 		places = jsonl_groups_find(groups, &batch);
 		foreach(cell, node->aggregates)
 			jsonl_aggregate_advance(

@@ -10,6 +10,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
 #include "optimizer/prep.h"
+#include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
 #include "utils/selfuncs.h"
 
@@ -91,18 +92,21 @@ partial_target(PlannerInfo *root, const PathTarget *final, Node *having)
 	return set_pathtarget_cost_width(root, target);
 }
 
-/* Whether it is anything but a function of the table's ordinary columns. */
+/* Whether it needs more than a table's ordinary columns, and parameters. */
 static bool
-has_other_inputs(Node *node, void *context)
+has_other_inputs(Node *node, void *allow_executor_parameters)
 {
 	if (!node)
 		return false;
 	if (IsA(node, Var))
 		return ((Var *) node)->varattno <= 0;
 	if (IsA(node, Param))
-		return ((Param *) node)->paramkind != PARAM_EXTERN;
+		return ((Param *) node)->paramkind != PARAM_EXTERN &&
+			   !allow_executor_parameters;
 	return IsA(node, PlaceHolderVar) || IsA(node, GroupingFunc) ||
-		   expression_tree_walker(node, has_other_inputs, context);
+		   IsA(node, SubPlan) || IsA(node, AlternativeSubPlan) ||
+		   expression_tree_walker(node, has_other_inputs,
+								  allow_executor_parameters);
 }
 
 static void
@@ -120,11 +124,16 @@ static bool
 examine_target(Aggregation *aggregation)
 {
 	Node *all = (Node *) aggregation->target->exprs;
-	Oid relid = ((JsonlRel *) aggregation->input->fdw_private)->relid;
+	JsonlRel *table = aggregation->input->fdw_private;
+	Oid relid = table->relid;
 	ListCell *cell;
 
-	if (has_other_inputs(all, NULL) || contain_subplans(all) ||
-		contain_volatile_functions(all))
+	/* The planner sees the parameters of the scan's clauses, but not of ours.
+	 */
+	if (has_other_inputs(all, NULL) || contain_volatile_functions(all) ||
+		has_other_inputs(
+			(Node *) extract_actual_clauses(table->other_clauses, false),
+			table))
 		return false;
 	foreach(cell, aggregation->target->exprs)
 	{

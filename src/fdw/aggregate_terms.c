@@ -1,6 +1,6 @@
 /*
  * aggregate_terms.c
- *	  The values of a group key, an argument or a FILTER, for a whole batch.
+ *	  The values of a group key, an argument or a condition, for a batch.
  *
  * A term lives in the context that it was made in; its results point into the
  * batch or the context that is current when it is evaluated.
@@ -9,6 +9,7 @@
 
 #include "executor/executor.h"
 #include "mb/pg_wchar.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
@@ -20,6 +21,12 @@
 #include "fdw/clauses.h"
 #include "json/variant.h"
 
+typedef struct Inputs
+{
+	Oid relid;
+	List *expressions;
+} Inputs;
+
 static bool
 is_text_column(const Var *column)
 {
@@ -27,41 +34,65 @@ is_text_column(const Var *column)
 		   (column->vartype == TEXTOID || column->vartype == VARCHAROID);
 }
 
-/* PostgreSQL counts characters one call at a time, slower than we parse. */
+/*
+ * If the expression is a column or the length of one, that column and the kind
+ * of term.  PostgreSQL would count characters slower than we parse them.
+ */
 static Var *
-measured_column(JsonlTerm *term, Expr *expression, Oid relid)
+direct_column(Node *expression, Oid relid, JsonlTermKind *kind)
 {
 	const FuncExpr *call = (FuncExpr *) expression;
 	Var *column;
 
-	if (!IsA(expression, FuncExpr) || list_length(call->args) != 1)
-		return NULL;
-	column = jsonl_plain_column(linitial(call->args), relid);
-	if (!is_text_column(column))
-		return NULL;
+	*kind = JSONL_TERM_COLUMN;
+	if (IsA(expression, Var))
+		return (Var *) expression;
+	if (!IsA(expression, FuncExpr))
+		return jsonl_plain_column((Expr *) expression, relid);
 	if (call->funcid == F_OCTET_LENGTH_TEXT)
-		term->kind = JSONL_TERM_BYTES;
+		*kind = JSONL_TERM_BYTES;
 	else if (GetDatabaseEncoding() == PG_UTF8 &&
 			 (call->funcid == F_LENGTH_TEXT ||
 			  call->funcid == F_CHAR_LENGTH_TEXT ||
 			  call->funcid == F_CHARACTER_LENGTH_TEXT))
-		term->kind = JSONL_TERM_CHARACTERS;
+		*kind = JSONL_TERM_CHARACTERS;
 	else
 		return NULL;
-	return column;
+	column = jsonl_plain_column(linitial(call->args), relid);
+	return is_text_column(column) ? column : NULL;
+}
+
+/* Have the expression take its direct parts from a slot of their own. */
+static Node *
+replace_inputs(Node *node, void *argument)
+{
+	Inputs *inputs = argument;
+	JsonlTermKind kind;
+
+	if (!node || !direct_column(node, inputs->relid, &kind))
+		return expression_tree_mutator(node, replace_inputs, argument);
+	inputs->expressions = lappend(inputs->expressions, node);
+	return (Node *) makeVar(
+		OUTER_VAR, (AttrNumber) list_length(inputs->expressions),
+		exprType(node), exprTypmod(node), exprCollation(node), 0);
 }
 
 static void
 prepare_expression(JsonlTerm *term, Expr *expression, ForeignScanState *scan)
 {
-	Bitmapset *inputs = jsonl_columns_in((Node *) expression);
+	Inputs inputs = {RelationGetRelid(scan->ss.ss_currentRelation), NIL};
+	ListCell *cell;
 
 	term->kind = JSONL_TERM_EXPRESSION;
-	term->expression = ExecInitExpr(expression, &scan->ss.ps);
-	term->context = scan->ss.ps.ps_ExprContext;
-	term->context->ecxt_scantuple = scan->ss.ss_ScanTupleSlot;
-	for (int attnum = -1; (attnum = bms_next_member(inputs, attnum)) > 0;)
-		term->inputs = lappend_int(term->inputs, attnum - 1);
+	term->expression = ExecInitExpr(
+		(Expr *) replace_inputs((Node *) expression, &inputs), NULL);
+	term->context = CreateExprContext(scan->ss.ps.state);
+	term->context->ecxt_outertuple =
+		ExecStoreAllNullTuple(MakeSingleTupleTableSlot(
+			ExecTypeFromExprList(inputs.expressions), &TTSOpsVirtual));
+	foreach(cell, inputs.expressions)
+		term->inputs =
+			lappend(term->inputs, jsonl_term_create(lfirst(cell), scan));
 }
 
 JsonlTerm *
@@ -69,21 +100,20 @@ jsonl_term_create(Expr *expression, ForeignScanState *scan)
 {
 	Oid relid = RelationGetRelid(scan->ss.ss_currentRelation);
 	JsonlTerm *term = palloc0(sizeof(JsonlTerm));
-	Var *column = jsonl_plain_column(expression, relid);
+	Var *column = direct_column((Node *) expression, relid, &term->kind);
 
 	term->type = exprType((Node *) expression);
 	get_typlenbyval(term->type, &term->length, &term->by_value);
-	term->is_padded = is_text_column(column);
-	if (!column)
-	{
-		column = measured_column(term, expression, relid);
-		term->results.values = palloc(JSONL_BATCH_LINES * sizeof(Datum));
-		term->results.nulls = palloc(JSONL_BATCH_LINES * sizeof(bool));
-	}
+	term->is_padded = is_text_column(jsonl_plain_column(expression, relid));
 	if (column)
 		term->column = column->varattno - 1;
 	else
 		prepare_expression(term, expression, scan);
+	if (term->kind != JSONL_TERM_COLUMN)
+	{
+		term->results.values = palloc0(JSONL_BATCH_LINES * sizeof(Datum));
+		term->results.nulls = palloc(JSONL_BATCH_LINES * sizeof(bool));
+	}
 	return term;
 }
 
@@ -111,37 +141,34 @@ measure_texts(JsonlTerm *term, const JsonlBatch *batch)
 static JsonlVector
 evaluate_rows(JsonlTerm *term, const JsonlBatch *batch)
 {
-	TupleTableSlot *slot = term->context->ecxt_scantuple;
+	TupleTableSlot *slot = term->context->ecxt_outertuple;
+	int input_count = list_length(term->inputs);
+	JsonlVector *inputs = palloc(input_count * sizeof(JsonlVector));
 
-	ExecStoreVirtualTuple(ExecClearTuple(slot));
+	for (int input = 0; input < input_count; input++)
+		inputs[input] =
+			jsonl_term_evaluate(list_nth(term->inputs, input), batch);
 	for (int i = 0; i < batch->count; i++)
 	{
 		int row = batch->rows[i];
 		Datum *value = &term->results.values[row];
 		bool *isnull = &term->results.nulls[row];
-		ListCell *cell;
 
-		foreach(cell, term->inputs)
+		for (int input = 0; input < input_count; input++)
 		{
-			const JsonlVector *input = &batch->columns[lfirst_int(cell)];
-
-			slot->tts_values[lfirst_int(cell)] = input->values[row];
-			slot->tts_isnull[lfirst_int(cell)] = input->nulls[row];
+			slot->tts_values[input] = inputs[input].values[row];
+			slot->tts_isnull[input] = inputs[input].nulls[row];
 		}
-		if (term->by_value)
-		{
-			*value = ExecEvalExpr(term->expression, term->context, isnull);
-			continue;
-		}
-
-		/* Keep the result, which the next row's may overwrite, and no more. */
 		*value =
 			ExecEvalExprSwitchContext(term->expression, term->context, isnull);
-		if (!*isnull)
+
+		/* Keep the result, which the next row's may overwrite, and no more. */
+		if (!term->by_value && !*isnull)
 			*value = term->length == -1 ?
 						 PointerGetDatum(PG_DETOAST_DATUM_COPY(*value)) :
 						 datumCopy(*value, false, term->length);
-		ResetExprContext(term->context);
+		if (!term->context->ecxt_per_tuple_memory->isReset)
+			ResetExprContext(term->context);
 	}
 	return term->results;
 }

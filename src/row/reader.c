@@ -246,13 +246,6 @@ jsonl_reader_next_batch(JsonlReader *reader)
 	return count > 0 ? &reader->batch : NULL;
 }
 
-void
-jsonl_reader_store_row(const JsonlReader *reader, int row, Datum *values,
-					   bool *nulls)
-{
-	jsonl_store_row(&reader->columns, row, values, nulls);
-}
-
 bool
 jsonl_reader_next_row(JsonlReader *reader, Datum *values, bool *nulls)
 {

@@ -97,10 +97,6 @@ extern JsonlReader *jsonl_reader_create(const JsonlReaderSpec *spec);
 extern bool jsonl_reader_next_row(JsonlReader *reader, Datum *values,
 								  bool *nulls);
 
-/* Store one row of the current batch in the same way. */
-extern void jsonl_reader_store_row(const JsonlReader *reader, int row,
-								   Datum *values, bool *nulls);
-
 /* The next rows, never none, or NULL.  They last until the next call. */
 extern const JsonlBatch *jsonl_reader_next_batch(JsonlReader *reader);
 
