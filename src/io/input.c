@@ -256,7 +256,10 @@ jsonl_input_next(JsonlInput *input, JsonlPiece *piece, bool *starts_unit)
 {
 	JsonlWork *work = jsonl_input_work(input);
 
-	if (input->in_unit && input->source->position > input->sample_stop)
+	/* What a document has read ahead is not yet part of the sample. */
+	if (input->in_unit && input->source->position > input->sample_stop &&
+		input->source->position - input->sample_stop >
+			(uint64) (input->document.end - input->document.at))
 	{
 		input->sampled = true;
 		input->in_unit = false;
