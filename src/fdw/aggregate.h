@@ -65,11 +65,15 @@ typedef struct JsonlPartial
 		double real;
 	} sum;
 	Datum value;
+	int scale; /* the greatest of the numerics in the sum */
 } JsonlPartial;
 
 typedef struct JsonlAggregate JsonlAggregate;
 
 extern bool jsonl_can_aggregate(const Aggref *call);
+
+/* Whether it is PostgreSQL's min() or max(). */
+extern bool jsonl_is_extreme(const Aggref *call);
 
 /* Whether it only needs to know which of its arguments are NULL. */
 extern bool jsonl_only_counts(const Aggref *call);

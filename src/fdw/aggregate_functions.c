@@ -17,16 +17,20 @@
 #include "utils/float.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/numeric.h"
 #include "utils/syscache.h"
 
 #include "fdw/aggregate.h"
 #include "row/filter.h"
+#include "row/numeric.h"
 
 typedef enum Method
 {
 	BY_COUNTING,
 	BY_INTEGER_SUM,
-	BY_BIGINT_SUM, /* in 64 bits, and through the function past those */
+	BY_BIGINT_SUM, /* these two keep a subtotal, and pass that to the function
+					*/
+	BY_NUMERIC_SUM,
 	BY_FLOAT_SUM,
 	BY_LEAST,
 	BY_GREATEST,
@@ -59,6 +63,12 @@ static const char *const known_names[] = {
 	"every", "max",		"min",		"stddev",	"stddev_pop", "stddev_samp",
 	"sum",	 "var_pop", "var_samp", "variance"};
 
+static inline bool
+keeps_subtotal(Method method)
+{
+	return method == BY_BIGINT_SUM || method == BY_NUMERIC_SUM;
+}
+
 bool
 jsonl_can_aggregate(const Aggref *call)
 {
@@ -72,6 +82,15 @@ jsonl_can_aggregate(const Aggref *call)
 			return true;
 	}
 	return false;
+}
+
+bool
+jsonl_is_extreme(const Aggref *call)
+{
+	const char *name = get_func_name(call->aggfnoid);
+
+	return call->aggfnoid < FirstGenbkiObjectId &&
+		   (strcmp(name, "min") == 0 || strcmp(name, "max") == 0);
 }
 
 bool
@@ -116,6 +135,8 @@ choose_method(JsonlAggregate *aggregate, const Aggref *call)
 		aggregate->method = BY_GREATEST;
 	else if (is_sum && type == INT8OID)
 		aggregate->method = BY_BIGINT_SUM;
+	else if (is_sum && type == NUMERICOID)
+		aggregate->method = BY_NUMERIC_SUM;
 	else if ((is_sum || aggregate->is_average) && type == FLOAT8OID)
 		aggregate->method = BY_FLOAT_SUM;
 	else if ((is_sum || aggregate->is_average) &&
@@ -194,7 +215,7 @@ jsonl_aggregate_create(Aggref *call, List *outputs, ForeignScanState *scan,
 	if (!shares_state(call, outputs))
 		choose_method(aggregate, call);
 	if (aggregate->method == BY_TRANSITION ||
-		aggregate->method == BY_BIGINT_SUM)
+		keeps_subtotal(aggregate->method))
 		prepare_transition(aggregate, call);
 	return aggregate;
 }
@@ -234,24 +255,51 @@ transit(const JsonlAggregate *aggregate, Datum state, bool is_first,
 	return result;
 }
 
+static void
+pass_on_subtotal(const JsonlAggregate *aggregate, JsonlPartial *state)
+{
+	Datum subtotal = Int64GetDatum(state->sum.integer);
+
+	if (aggregate->method == BY_NUMERIC_SUM)
+		subtotal =
+			DirectFunctionCall2(numeric_round,
+								NumericGetDatum(int64_div_fast_to_numeric(
+									state->sum.integer, JSONL_FIXED_SCALE)),
+								Int32GetDatum(state->scale));
+	state->value = transit(aggregate, state->value, !state->value, subtotal);
+	state->sum.integer = 0;
+}
+
+JSONL_INLINE void
+add_to_subtotal(const JsonlAggregate *aggregate, Method method,
+				JsonlPartial *state, Datum value)
+{
+	int64 term = DatumGetInt64(value);
+	int64 sum;
+
+	if (method == BY_NUMERIC_SUM &&
+		!jsonl_numeric_to_fixed(value, &term, &state->scale))
+	{
+		state->value = transit(aggregate, state->value, !state->value, value);
+		return;
+	}
+	if (unlikely(pg_add_s64_overflow(state->sum.integer, term, &sum)))
+	{
+		pass_on_subtotal(aggregate, state);
+		sum = term;
+	}
+	state->sum.integer = sum;
+}
+
 /* On a tie the later value wins, as in PostgreSQL; it shows with -0 and 0. */
 JSONL_INLINE void
 take_value(const JsonlAggregate *aggregate, Method method, Oid type,
 		   JsonlPartial *state, Datum value)
 {
-	int64 sum;
-
 	if (method == BY_INTEGER_SUM)
 		state->sum.integer += DatumGetInt32(value);
-	else if (method == BY_BIGINT_SUM)
-	{
-		if (unlikely(pg_add_s64_overflow(state->sum.integer,
-										 DatumGetInt64(value), &sum)))
-			state->value =
-				transit(aggregate, state->value, !state->value, value);
-		else
-			state->sum.integer = sum;
-	}
+	else if (keeps_subtotal(method))
+		add_to_subtotal(aggregate, method, state, value);
 	else if (method == BY_FLOAT_SUM)
 		state->sum.real =
 			state->count == 0 && !aggregate->is_average ?
@@ -368,9 +416,8 @@ jsonl_aggregate_result(JsonlAggregate *aggregate, JsonlPartial *state,
 		aggregate->method == BY_FLOAT_SUM)
 		return aggregate->is_average ? average_state(aggregate, state) :
 									   Int64GetDatum(state->sum.integer);
-	if (aggregate->method == BY_BIGINT_SUM)
-		state->value = transit(aggregate, state->value, !state->value,
-							   Int64GetDatum(state->sum.integer));
+	if (keeps_subtotal(aggregate->method))
+		pass_on_subtotal(aggregate, state);
 	if (!aggregate->serializer)
 		return state->value;
 	aggregate->serializer->args[0] = (NullableDatum){state->value, false};

@@ -189,18 +189,27 @@ partial_path(const Aggregation *aggregation, int workers)
 	return path;
 }
 
+/* All processes' partial results. */
+static Path *
+gathered_path(const Aggregation *aggregation, int workers)
+{
+	Path *path = partial_path(aggregation, workers);
+	double rows = path->rows * jsonl_parallel_divisor(workers);
+
+	if (workers == 0)
+		return path;
+	return (Path *) create_gather_path(aggregation->root, aggregation->output,
+									   path, aggregation->target, NULL, &rows);
+}
+
 static void
 add_final_path(const Aggregation *aggregation, int workers, Node *having)
 {
 	PlannerInfo *root = aggregation->root;
 	RelOptInfo *output = aggregation->output;
-	Path *path = partial_path(aggregation, workers);
-	double rows = path->rows * jsonl_parallel_divisor(workers);
+	Path *path = gathered_path(aggregation, workers);
 	AggClauseCosts costs = {0};
 
-	if (workers > 0)
-		path = (Path *) create_gather_path(root, output, path,
-										   aggregation->target, NULL, &rows);
 	get_agg_clause_costs(root, AGGSPLIT_FINAL_DESERIAL, &costs);
 	add_path(output, (Path *) create_agg_path(
 						 root, output, path, output->reltarget,
@@ -210,15 +219,19 @@ add_final_path(const Aggregation *aggregation, int workers, Node *having)
 }
 
 static bool
-can_aggregate_over(PlannerInfo *root, RelOptInfo *input,
-				   const GroupPathExtraData *grouping)
+can_aggregate_over(PlannerInfo *root, RelOptInfo *input)
 {
 	/* A pseudoconstant clause would put a node between ours and the scan. */
 	return jsonl_enable_aggregate_pushdown && IS_SIMPLE_REL(input) &&
 		   input->fdw_private && !IS_DUMMY_REL(input) &&
 		   !input->lateral_relids && !root->hasPseudoConstantQuals &&
-		   !root->parse->hasTargetSRFs &&
-		   (grouping->flags & GROUPING_CAN_PARTIAL_AGG) &&
+		   !root->parse->hasTargetSRFs;
+}
+
+static bool
+can_split(PlannerInfo *root, const GroupPathExtraData *grouping)
+{
+	return (grouping->flags & GROUPING_CAN_PARTIAL_AGG) &&
 		   (root->parse->groupClause == NIL ||
 			(jsonl_group_clause(root) &&
 			 (grouping->flags & GROUPING_CAN_USE_HASH)));
@@ -236,7 +249,7 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 	/* With partition-wise aggregation, the final step may be the parent's. */
 	if (!(stage == UPPERREL_GROUP_AGG ||
 		  (is_partial && IS_OTHER_REL(input))) ||
-		!can_aggregate_over(root, input, grouping))
+		!can_aggregate_over(root, input) || !can_split(root, grouping))
 		return;
 	if (!is_partial)
 		aggregation.target =
@@ -259,4 +272,52 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 		add_partial_path(output, partial_path(&aggregation, workers));
 	else if (workers > 0)
 		add_final_path(&aggregation, workers, grouping->havingQual);
+}
+
+static bool
+has_aggregate_of_repeats(Node *node, void *context)
+{
+	if (node && IsA(node, Aggref))
+		return ((Aggref *) node)->aggdistinct == NIL &&
+			   !jsonl_is_extreme((Aggref *) node);
+	return node &&
+		   expression_tree_walker(node, has_aggregate_of_repeats, context);
+}
+
+/* Whether the query's result is the same with repeated rows left out. */
+static bool
+ignores_repeats(PlannerInfo *root)
+{
+	const Query *query = root->parse;
+	Node *results =
+		(Node *) list_make2(root->processed_tlist, query->havingQual);
+
+	if (contain_volatile_functions(results) || contain_subplans(results))
+		return false;
+	if (query->hasAggs)
+		return !has_aggregate_of_repeats(results, NULL);
+	return query->distinctClause != NIL && !query->hasWindowFuncs;
+}
+
+/*
+ * DISTINCT cannot be split in two, but grouping by all columns below it leaves
+ * it few rows to sort.
+ */
+void
+jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel)
+{
+	Aggregation aggregation = {root, rel, rel, rel->reltarget};
+	bool has_distinct =
+		root->parse->distinctClause != NIL || root->numOrderedAggs > 0;
+	int workers = jsonl_parallel_workers(root, rel);
+
+	if (!has_distinct || !bms_equal(rel->relids, root->all_baserels) ||
+		rel->reltarget->exprs == NIL || !can_aggregate_over(root, rel) ||
+		!ignores_repeats(root) || !examine_target(&aggregation))
+		return;
+	aggregation.groups = estimate_num_groups(root, rel->reltarget->exprs,
+											 rel->rows, NULL, NULL);
+	add_path(rel, partial_path(&aggregation, 0));
+	if (workers > 0)
+		add_path(rel, gathered_path(&aggregation, workers));
 }

@@ -23,6 +23,8 @@ extern void jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 								  RelOptInfo *input, RelOptInfo *output,
 								  void *extra);
 
+extern void jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel);
+
 /* aggregate_node.c */
 extern void jsonl_register_aggregate_node(void);
 

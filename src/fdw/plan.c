@@ -296,6 +296,7 @@ jsonl_get_paths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	add_path(rel, row_path(root, rel, 0));
 	if (workers > 0)
 		add_partial_path(rel, row_path(root, rel, workers));
+	jsonl_add_distinct_paths(root, rel);
 }
 
 ForeignScan *

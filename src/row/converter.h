@@ -63,9 +63,6 @@ struct JsonlConverter
 	JsonlBuffer extras;
 };
 
-/* The longest numeric that jsonl_write_numeric() writes. */
-#define JSONL_NUMERIC_ROOM 24
-
 /* convert.c */
 extern JsonlConverter *jsonl_converter_for_part(Oid type, int32 typmod,
 												const char *datetime_format,
@@ -92,7 +89,7 @@ extern bool jsonl_uuid_shortcut(JsonlConversion *conversion, JsonlText json,
 								Datum *value);
 
 /* convert_number.c */
-extern size_t jsonl_write_numeric(char *into, JsonlText number, int32 typmod);
+
 extern bool jsonl_convert_number(JsonlConversion *conversion,
 								 JsonlConverter *converter, JsonlText json,
 								 Datum *value);

@@ -12,6 +12,7 @@
 #include "json/numbers.h"
 #include "json/strings.h"
 #include "row/converter.h"
+#include "row/numeric.h"
 
 /* A string without its quotes, and anything else as it is. */
 JSONL_INLINE JsonlText
