@@ -187,12 +187,76 @@ jsonl_timestamp_shortcut(const JsonlConverter *converter, JsonlText json,
 	return is_read && make_datum(converter, &time, value);
 }
 
+/* The date and time as written; the match must have a date. */
+static JsonlIsoTime
+time_of_match(const TemplateMatch *match)
+{
+	JsonlIsoTime time = {0};
+	int32 offset = match->type == TIMESTAMPTZOID ? -match->zone : 0;
+
+	if (match->type == DATEOID)
+		time.days = DatumGetDateADT(match->value);
+	else
+		time = split_micros(
+			DatumGetTimestamp(match->value) + offset * USECS_PER_SEC, 0);
+	time.offset = offset;
+	time.has_offset = match->type == TIMESTAMPTZOID;
+	return time;
+}
+
+/* False if the match has no date. */
+static bool
+find_date(const TemplateMatch *match, struct pg_tm *date)
+{
+	if (!match->fits || match->type == TIMEOID || match->type == TIMETZOID)
+		return false;
+	j2date(time_of_match(match).days + POSTGRES_EPOCH_JDATE, &date->tm_year,
+		   &date->tm_mon, &date->tm_mday);
+	return true;
+}
+
+/*
+ * parse_datetime() takes day or month 0 as 1, a missing year or year 0 as 1
+ * BC, and 24 for YYYY as the year 24.  Only it knows which digits make a
+ * field, so a zero is found by putting a 3 in its place and asking again.
+ */
+static bool
+has_invented_date(JsonlConversion *conversion, const TemplateMatch *match,
+				  const char *string)
+{
+	struct pg_tm date;
+	struct pg_tm other;
+
+	if (!find_date(match, &date))
+		return false;
+	if (date.tm_year >= 0 && date.tm_year < 100 &&
+		!strstr(string, psprintf("%04d", Max(date.tm_year, 1))))
+		return true;
+	for (int i = 0; string[i] && (date.tm_mday == 1 || date.tm_mon == 1); i++)
+	{
+		char before = i > 0 ? string[i - 1] : ' ';
+		TemplateMatch probe = {match->template};
+
+		if (string[i] != '0' ||
+			(before != '0' &&
+			 (jsonl_is_digit(before) || jsonl_is_digit(string[i + 1]))))
+			continue;
+		probe.input = cstring_to_text(string);
+		VARDATA(probe.input)[i] = '3';
+		if (jsonl_guard(conversion, 0, match_template, &probe, "") &&
+			find_date(&probe, &other) && other.tm_year == date.tm_year &&
+			((date.tm_mday == 1 && other.tm_mday == 3) ||
+			 (date.tm_mon == 1 && other.tm_mon == 3)))
+			return true;
+	}
+	return false;
+}
+
 static bool
 use_match(const JsonlConverter *converter, const TemplateMatch *match,
 		  Datum *value)
 {
-	JsonlIsoTime time = {0};
-	int32 offset = match->type == TIMESTAMPTZOID ? -match->zone : 0;
+	JsonlIsoTime time;
 
 	if (converter->kind == JSONL_AS_TIME)
 	{
@@ -204,13 +268,7 @@ use_match(const JsonlConverter *converter, const TemplateMatch *match,
 	}
 	if (match->type == TIMEOID || match->type == TIMETZOID)
 		return false;
-	if (match->type == DATEOID)
-		time.days = DatumGetDateADT(match->value);
-	else
-		time = split_micros(
-			DatumGetTimestamp(match->value) + offset * USECS_PER_SEC, 0);
-	time.offset = offset;
-	time.has_offset = match->type == TIMESTAMPTZOID;
+	time = time_of_match(match);
 	return make_datum(converter, &time, value);
 }
 
@@ -227,6 +285,10 @@ convert_by_template(JsonlConversion *conversion, JsonlConverter *converter,
 		return jsonl_set_problem(&conversion->problem,
 								 ERRCODE_INVALID_DATETIME_FORMAT, misfit,
 								 NULL);
+	if (has_invented_date(conversion, &match, string))
+		return jsonl_set_problem(
+			&conversion->problem, ERRCODE_DATETIME_FIELD_OVERFLOW,
+			"the day or month is zero, or the year is missing or short", NULL);
 	return use_match(converter, &match, value) ||
 		   jsonl_set_problem(
 			   &conversion->problem, ERRCODE_INVALID_DATETIME_FORMAT,

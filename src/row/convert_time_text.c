@@ -179,6 +179,9 @@ note_field(Reading *reading, const char *field, int type)
 		case DTK_TZ:
 			return note_zone(reading, field);
 		case DTK_TIME:
+			/* PostgreSQL would read 10:15.5 as minutes and seconds. */
+			reading->is_malformed |= strchr(field, '.') &&
+									 strchr(field, ':') == strrchr(field, ':');
 			reading->has_clock = true;
 			return true;
 		case DTK_NUMBER:
@@ -199,9 +202,10 @@ has_clear_date(const Reading *reading)
 			   reading->number_lengths[1] >= YEAR_DIGITS;
 	if (reading->has_date_field)
 		return first >= YEAR_DIGITS;
-	if (first == DATE_DIGITS)
-		return !strchr(reading->local.data, '.') || reading->has_clock;
-	return first == YEAR_DIGITS && reading->number_count == 3;
+	if (strchr(reading->local.data, '.') && !reading->has_clock)
+		return false;
+	return first == DATE_DIGITS ||
+		   (first == YEAR_DIGITS && reading->number_count == 3);
 }
 
 static void
