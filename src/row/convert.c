@@ -16,6 +16,7 @@
 #include "utils/typcache.h"
 
 #include "base/encoding.h"
+#include "json/tokens.h"
 #include "row/guard.h"
 #include "row/shortcuts.h"
 
@@ -236,6 +237,11 @@ convert_present(JsonlConversion *conversion, JsonlConverter *converter,
 		case JSONL_AS_COMPOSITE:
 			return jsonl_convert_composite(conversion, converter, json, value);
 		default:
+			/* interval_in() skips punctuation: {"days":1} would be a second.
+			 */
+			if (converter->type == INTERVALOID &&
+				jsonl_is_opening(*json.start))
+				return jsonl_refuse(conversion, converter);
 			return jsonl_convert_by_input(conversion, converter, json, value);
 	}
 }
