@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "json/strings.h"
+#include "json/tokens.h"
 #include "row/records.h"
 
 /* json-c takes many times a line's size, so it is asked about short ones. */
@@ -24,6 +25,7 @@ typedef enum Advice
 	ADVICE_ARRAY,
 	ADVICE_ARRAY_LINE,
 	ADVICE_INDENTED,
+	ADVICE_CONTINUED,
 	ADVICE_RUN_TOGETHER,
 	ADVICE_NOT_AN_OBJECT,
 	ADVICE_ENCODING
@@ -47,6 +49,8 @@ jsonl_advice_text(uint32 advice)
 			"The line is a JSON array. Set layout 'document' to get a row for each element, or read elements as columns with path '$[0]'.",
 		[ADVICE_INDENTED] =
 			"The file seems to be indented JSON, with values that span lines. Set layout 'document'.",
+		[ADVICE_CONTINUED] =
+			"If the value goes on in the next line, set layout 'document'.",
 		[ADVICE_RUN_TOGETHER] =
 			"If values follow each other without line ends, set layout 'document'.",
 		[ADVICE_NOT_AN_OBJECT] =
@@ -100,6 +104,10 @@ jsonl_find_advice(JsonlText raw, JsonlStatus status)
 		return ADVICE_ARRAY;
 	if (raw.start[first] == '{' && first == last)
 		return ADVICE_INDENTED;
+	if (raw.start[first] == '{' && status != JSONL_TOO_LONG &&
+		(jsonl_is_opening(raw.start[last]) ||
+		 (raw.start[last] == ',' && raw.start[last - 1] != '}')))
+		return ADVICE_CONTINUED;
 	if (JSONL_IS_BROKEN_SYNTAX(status) && raw.start[last] == '}' &&
 		(holds(raw, "}{") || holds(raw, "} {")))
 		return ADVICE_RUN_TOGETHER;
