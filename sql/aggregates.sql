@@ -1,0 +1,50 @@
+-- Aggregates that the scan computes itself: the plan, then the rows.
+\i sql/include/setup_both_parsers.sql
+\i sql/include/reading.sql
+
+CALL make_table('k text, i int, n bigint, f float8, m numeric, b boolean, d date',
+$${"k":"é","i":2147483647,"n":9223372036854775807,"f":0.5,"m":1.10,"b":true,"d":"2024-01-31"}
+{"k":"\u00e9","i":2147483647,"n":9223372036854775807,"f":1.5,"m":2,"b":false,"d":"1 Jan 2024"}
+{"k":"","i":-1e0,"n":"-5","f":NaN,"m":NaN,"b":true}
+{"k":null,"i":3,"f":-Infinity}
+{}$$);
+
+EXPLAIN (COSTS OFF) SELECT count(*), sum(n) FROM t WHERE i > 0;
+SELECT count(*), sum(n) FROM t WHERE i > 0;
+SELECT count(k), sum(i), avg(i), avg(n), min(n), max(f), min(f), sum(f), max(k), min(d), bool_and(b) FROM t;
+SELECT count(*), count(i), sum(i), avg(f), max(k) FROM t WHERE i = 0;
+
+-- Groups, with NULL as one; FILTER, HAVING and expressions
+EXPLAIN (COSTS OFF) SELECT k, sum(m) FILTER (WHERE b) FROM t GROUP BY k HAVING count(*) > 1;
+SELECT k, sum(m) FILTER (WHERE b) FROM t GROUP BY k HAVING count(*) > 1 ORDER BY k;
+SELECT length(k), i > 0 AS positive, count(*), sum(i::bigint * 2), max(octet_length(k)) FROM t GROUP BY 1, 2 ORDER BY 1, 2;
+SELECT k, count(*) FROM t WHERE i = 0 GROUP BY k;
+
+-- Aggregates that share one state
+SELECT sum(f), avg(f), var_pop(f), sum(n), avg(n) FROM t WHERE k = 'é';
+
+-- Rescans
+SELECT g, (SELECT sum(i) FROM t WHERE i <= g) FROM unnest('{3, -2, 0}'::int[]) g;
+
+-- What is left to the executor
+EXPLAIN (COSTS OFF) SELECT string_agg(k, '+') FROM t;
+SELECT string_agg(k, '+') FROM t;
+SELECT count(DISTINCT k) FROM t;
+SELECT b, count(*) FROM t GROUP BY ROLLUP (b) ORDER BY 1, 2;
+SET jsonl_fdw.enable_aggregate_pushdown = off;
+EXPLAIN (COSTS OFF) SELECT count(*) FROM t;
+RESET jsonl_fdw.enable_aggregate_pushdown;
+
+-- Errors are the executor's, and FILTER guards its argument.
+CALL make_table('i int, f float8', E'{"i":0,"f":1e308}\n{"i":5,"f":1e308}\n');
+SELECT sum(f) FROM t;
+SELECT sum(10 / i) FROM t;
+SELECT sum(10 / i) FILTER (WHERE i <> 0) FROM t;
+
+-- Counting a column checks its values, and rejected lines are in no group.
+CALL make_table('k text, i int', E'{"k":"a","i":1}\n{"k":"b","i":1.5}\n');
+SELECT count(i) FROM t;
+ALTER FOREIGN TABLE t OPTIONS (reject 'skip');
+SELECT k, count(*) FROM t GROUP BY k;
+
+\i sql/include/teardown.sql

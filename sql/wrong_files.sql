@@ -1,0 +1,53 @@
+-- A wrong kind of file gets its cause and the way out.
+\i sql/include/setup_both_parsers.sql
+\i sql/include/reading.sql
+
+-- The parsers word the fault differently, so show only the SQLSTATE and the advice.
+CREATE FUNCTION advice(content bytea) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	hint text;
+BEGIN
+	CALL make_table('n int', content);
+	RETURN (SELECT count(*) || ' rows' FROM t);
+EXCEPTION WHEN OTHERS THEN
+	GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+	RETURN concat_ws(E'\n', SQLSTATE || CASE WHEN SQLERRM !~ '^bad JSON' THEN ' ' || SQLERRM END, hint);
+END $$;
+\pset format unaligned
+\pset tuples_only on
+
+-- JSON that is not in lines
+SELECT advice('[{"n":1},{"n":2}]');
+SELECT advice('[\012  {"n":1},\012  {"n":2}\012]\012');
+SELECT advice('\357\273\277[{"n":1},\015\012{"n":2}]');
+SELECT advice('{\012  "n": 1\012}\012');
+SELECT advice('{"n": 1,\012 "m": 2}\012');
+SELECT advice('{"rows": [\012 {"n": 1}\012]}\012');
+SELECT advice('{"n":1}{"n":2}');
+SELECT advice('{"n":1}\015{"n":2}\015');
+SELECT advice('```jsonl\012{"n":1}\012```\012');
+SELECT advice('"{\\"n\\":1}"\012');
+
+-- Other encodings, with and without a byte order mark
+SELECT advice('\377\376{\000}\000\012\000');
+SELECT advice('\376\377\000{\000}\000\012');
+SELECT advice('{\000"\000n\000"\000:\0001\000}\000\012\000');
+SELECT advice('\377\376\000\000{\000\000\000}\000\000\000');
+SELECT advice('{"n":1,"s":"caf\351"}\012');
+
+-- Other formats
+CALL write_file('jsonl_test/a', E'{"n":1}\n');
+CALL shell('cd jsonl_test && xz -k a && bzip2 -k a && zip -q a.zip a && tar -cf a.tar a');
+SELECT advice(pg_read_binary_file('jsonl_test/a.xz'));
+SELECT advice(pg_read_binary_file('jsonl_test/a.bz2'));
+SELECT advice(pg_read_binary_file('jsonl_test/a.zip'));
+SELECT advice(pg_read_binary_file('jsonl_test/a.tar'));
+SELECT advice('PAR1\025\004');
+
+-- Skipping every line does not hide the cause.
+CALL make_table('n int', E'{\n  "n": 1\n}\n', $$reject 'skip'$$);
+SELECT count(*) FROM t;
+CALL make_table('n int', '\377\376{\000}\000\012\000'::bytea, $$reject 'skip'$$);
+SELECT count(*) FROM t;
+
+\i sql/include/teardown.sql
