@@ -1,0 +1,254 @@
+"""Filters and aggregates in the scan against the executor's, on generated data."""
+
+from collections import Counter
+
+from generated import Generator
+from harness import ClusterTest
+from psycopg.sql import quote
+
+LINES = 3000
+PARALLEL = """
+    SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
+    SET min_parallel_table_scan_size = 0; SET jsonl_fdw.range_size = '20kB'
+"""
+
+# For each column: its type, its JSON values, and constants to compare it with.
+INTEGERS = '0|-0|1|-1|7|7.0|70e-1|"7"|" 7"|32767|-32768|1.5'
+WHOLE = "0|1|-1|7|32767|2147483648|9223372036854775807|'-9223372036854775808'::int8"
+FLOATS = '0|-0.0|0.1|0.5|5e-1|"0.5"|-2|16777217|1e30|NaN|Infinity|-Infinity|"x"'
+FRACTIONAL = "0|-0.0|0.1|0.1::real|0.5|16777217|'NaN'|'Infinity'|'-Infinity'"
+TIMES = (
+    '"2024-01-31"|"2024-01-31T00:00:00Z"|"2024-01-31T05:30:00+05:30"|"31 Jan 2024"|'
+    '"1999-12-31T23:59:59.999999"|"infinity"|"-infinity"|"2023-02-29"'
+)
+MOMENTS = (
+    "'2024-01-31'|date '2024-01-31'|timestamp '2024-01-31 00:00'|now()|"
+    "timestamptz '2024-01-31 00:00Z'|'2000-01-01'|'infinity'|'-infinity'"
+)
+UUID = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a1"
+COLUMNS = {
+    "i2": ("smallint", INTEGERS, WHOLE + "|7.0|6.5"),
+    "i4": ("integer", INTEGERS + "|2147483647", WHOLE),
+    "i8": ("bigint", INTEGERS + "|9223372036854775807|-9223372036854775808", WHOLE),
+    "f4": ("real", FLOATS, FRACTIONAL),
+    "f8": ("float8", FLOATS, FRACTIONAL),
+    "m": ("numeric", FLOATS + "|0.50", FRACTIONAL),
+    "b": ("boolean", 'true|false|1|0|"no"|2', "true|false"),
+    "d": ("date", TIMES, MOMENTS),
+    "ts": ("timestamp", TIMES, MOMENTS),
+    "tz": ("timestamptz", TIMES, MOMENTS),
+    "u": ("uuid", f'"{UUID}1"|"{UUID.upper()}1"|"{UUID}2"|"x"', f"'{UUID}1'"),
+}
+TEXTS = {"s": "text", "v": "varchar(3)", "c": "char(3)", "ci": "text COLLATE caseless"}
+
+
+class Pushdown(ClusterTest):
+    settings = {"timezone": "Asia/Kolkata", "jit": "off"}
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        has_icu = cls.node.sql("SELECT 1 FROM pg_collation WHERE collprovider = 'i'")
+        cls.node.sql(
+            "CREATE COLLATION caseless "
+            + (
+                "(provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
+                if has_icu
+                else 'FROM "C"'
+            )
+        )
+        random = Generator()
+        path = cls.node.write("a.jsonl", "".join(line(random, n) for n in range(LINES)))
+
+        # Bad values make NULLs in one table, and reject lines in the other.
+        def columns(*rejecting):
+            types = {name: column[0] for name, column in COLUMNS.items()} | TEXTS
+            return "id int, half float8, " + ", ".join(
+                f"{name} {type}"
+                if name in rejecting
+                else f"{name} " + with_null_for_bad(type)
+                for name, type in types.items()
+            )
+
+        cls.node.create_table("nulling", columns(), filename=path)
+        cls.node.create_table(
+            "skipping", columns("i4", "f8", "s", "d"), filename=path, reject="skip"
+        )
+
+    def setUp(self):
+        self.random = Generator()
+        self.session = self.node.connect()
+        self.plans = []
+
+    def outcome(self, query, setting):
+        self.session.execute(f"SET jsonl_fdw.enable_{self.kind}_pushdown = {setting}")
+        self.session.notices.clear()
+        rows = Counter(self.session.execute(query).fetchall())
+        return rows, list(self.session.notices)
+
+    def compare(self, query):
+        """The same rows and the same total of rejected lines, either way."""
+        query = query.replace("$table", self.random.one_of("nulling|skipping"))
+        self.assertEqual(self.outcome(query, "off"), self.outcome(query, "on"), query)
+        self.plans.append(str(self.session.execute("EXPLAIN " + query).fetchall()))
+
+    def assert_most_plans_have(self, text):
+        self.assertGreater(
+            sum(text in plan for plan in self.plans), len(self.plans) / 2
+        )
+
+    def constant(self, column):
+        if self.random.random() < 0.05:
+            return "NULL"
+        if column in TEXTS:
+            return quote(self.random.one_of(f"A|7|{self.random.text(2)}|a"))
+        return self.random.one_of(COLUMNS[column][2])
+
+    def pattern(self):
+        literal = self.random.text(2).replace("\\", "\\\\")
+        if self.random.random() < 0.7:
+            literal = literal.replace("%", "\\%").replace("_", "\\_")
+        return quote(self.random.one_of("|%|%%") + literal + self.random.one_of("|%"))
+
+    def condition(self):
+        pick = self.random.one_of
+        column = self.random.choice([*COLUMNS, *TEXTS, "s", "s"])
+        operator = pick("=|=|<>|<|<=|>|>=")
+        constants = [self.constant(column) for _ in range(3)]
+        return self.random.choice(
+            [
+                f"{column} {operator} {constants[0]}",
+                f"{column} {operator} {constants[0]}",
+                f"{constants[0]} {operator} {column}",
+                f"{column} {pick('IN|NOT IN')} ({', '.join(constants)})",
+                f"{column} {pick('IS NULL|IS NOT NULL')}",
+                f"{pick('s|s|v|c')} {pick('LIKE|NOT LIKE')} {self.pattern()}",
+                pick("b|NOT b|id % 3 = 0|id < 1500"),
+            ]
+        )
+
+    def conditions(self):
+        return " AND ".join(self.condition() for _ in range(self.random.randint(1, 2)))
+
+
+def with_null_for_bad(type):
+    name, collate, collation = type.partition(" COLLATE ")
+    return f"{name} OPTIONS (bad_value 'null'){collate}{collation}"
+
+
+def line(random, number):
+    values = {name: random.one_of(column[1]) for name, column in COLUMNS.items()}
+    for name in TEXTS:
+        others = random.one_of('"a"|"A"|"\\u0061"|"a "|7|[ "a\\n" ]')
+        values[name] = (
+            random.string(random.text(3)) if random.random() < 0.7 else others
+        )
+    if random.random() < 0.002:
+        values["s"] = '"a\\u0000"'
+
+    # Halves add up exactly in any order.
+    return random.line(id=number, half=random.randint(-99, 99) / 2, **values)
+
+
+class Filters(Pushdown):
+    kind = "filter"
+
+    def test_constants(self):
+        for _ in range(400):
+            selected = self.random.one_of("id|id, s|id, v, i8|count(*), count(s)")
+            self.compare(f"SELECT {selected} FROM $table WHERE {self.conditions()}")
+        self.assert_most_plans_have("Pushed Filter")
+
+    def test_parameters_of_rescans(self):
+        for column in [*COLUMNS, *TEXTS]:
+            values = f"(SELECT {column} FROM nulling LIMIT 6) AS outer_rows (x)"
+            for test in "= x", "> x", "NOT IN (x, x)", "= ANY (ARRAY[x, NULL])":
+                inner = f"SELECT sum(id) FROM $table WHERE {column} {test}"
+                self.compare(f"SELECT x::text, ({inner}) FROM {values}")
+        self.assert_most_plans_have("Pushed Filter")
+
+    def test_in_parallel(self):
+        self.session.execute(PARALLEL)
+        for _ in range(25):
+            self.compare(f"SELECT id, s FROM $table WHERE {self.conditions()}")
+        self.assert_most_plans_have("Gather")
+
+
+class Aggregates(Pushdown):
+    kind = "aggregate"
+
+    def aggregate(self):
+        pick = self.random.one_of
+        exact = pick("i2|i4|i8|id|i4::int8 + i2|length(s)|octet_length(v)")
+        call = self.random.choice(
+            [
+                "count(*)",
+                f"count({self.random.choice([*COLUMNS, *TEXTS])})",
+                f"{pick('sum|avg|min|max|stddev|var_pop|bit_or')}({exact})",
+                f"{pick('sum|avg')}({pick('half|half::real|m|f8 * 0|i8|i8')})",
+                f"{pick('min|max')}({pick('d|ts|tz|s|v|upper(s)|half')})",
+                f"{pick('min|max')}({pick('f4|f8')}) + 0",
+                f"{pick('bool_and|bool_or')}(b)",
+            ]
+        )
+        if self.random.random() < 0.25 and not call.endswith("+ 0"):
+            call += f" FILTER (WHERE {self.condition()})"
+        return f"({call})::text"
+
+    def query(self, keys=None):
+        """Keys that are equal may differ in spelling, so they are not shown."""
+        choices = [*COLUMNS, *TEXTS, "id % 700", "length(s)", "s || v", "i4 > 0"]
+        keys = keys or self.random.sample(choices, self.random.randint(0, 3))
+        calls = [self.aggregate() for _ in range(self.random.randint(1, 5))]
+        query = f"SELECT {', '.join(calls)}, sum(id) FROM $table"
+        if self.random.random() < 0.4:
+            query += f" WHERE {self.condition()}"
+        if keys:
+            query += f" GROUP BY {', '.join(keys)}"
+        if self.random.random() < 0.2:
+            query += " HAVING count(s) > 2 AND max(i2) > 0"
+        return query
+
+    def test_groups(self):
+        for _ in range(250):
+            self.compare(self.query())
+        self.assert_most_plans_have("JsonlAggregate")
+
+    def test_keys_are_returned(self):
+        for key in "i2", "i8", "b", "d::text", "u", "s", "v", "s, i4, b":
+            self.compare(f"SELECT {key}, count(*) FROM $table GROUP BY {key}")
+        self.assert_most_plans_have("JsonlAggregate")
+
+    def test_shared_states(self):
+        for column in "i2", "i4", "i8", "m", "half":
+            calls = [f"{name}({column})" for name in ("sum", "avg", "sum")]
+            calls += [
+                f"round({name}({column})::numeric, 6)" for name in ("stddev", "var_pop")
+            ]
+            for count in range(2, 6):
+                chosen = "::text, ".join(self.random.sample(calls, count))
+                self.compare(f"SELECT {chosen}::text FROM $table GROUP BY b")
+        self.assert_most_plans_have("JsonlAggregate")
+
+    def test_more_groups_than_memory(self):
+        self.session.execute("SET work_mem = '64kB'; SET enable_sort = off")
+        for _ in range(25):
+            self.compare(self.query(["id % 1000", self.random.one_of("b|s|i8")]))
+        self.assert_most_plans_have("JsonlAggregate")
+
+    def test_rescans(self):
+        for _ in range(25):
+            inner = self.query().replace(
+                "$table", "(SELECT * FROM $table WHERE id < n) t"
+            )
+            self.compare(
+                f"SELECT * FROM unnest('{{2000, 0, 30}}'::int[]) n, LATERAL ({inner}) q"
+            )
+        self.assert_most_plans_have("JsonlAggregate")
+
+    def test_in_parallel(self):
+        self.session.execute(PARALLEL)
+        for _ in range(40):
+            self.compare(self.query())
+        self.assert_most_plans_have("JsonlAggregate")
+        self.assert_most_plans_have("Gather")
