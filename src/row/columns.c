@@ -184,6 +184,7 @@ jsonl_columns_init(JsonlColumns *columns, const JsonlReaderSpec *spec)
 	columns->is_lenient = spec->options->reject != JSONL_REJECT_RAISE;
 	columns->conversion.replace_bad_characters =
 		spec->options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE;
+	columns->conversion.may_show_text = spec->may_show_text;
 	jsonl_arena_init(&columns->conversion.arena);
 
 	foreach(cell, spec->copy_columns)

@@ -19,6 +19,7 @@ typedef struct JsonlConversion
 
 	/* A bad value will be passed over, so errors must be caught safely. */
 	bool must_recover;
+	bool may_show_text;
 
 	JsonlProblem problem; /* set when a conversion fails */
 } JsonlConversion;

@@ -121,12 +121,16 @@ blames_the_value(int sqlstate)
 	}
 }
 
+/* Others' code may quote the value in a NOTICE or in a DEBUG message. */
 static ErrorData *
-catch_error(void (*action)(void *argument), void *argument)
+catch_error(void (*action)(void *argument), void *argument, bool quietly)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	ErrorData *volatile error = NULL;
+	int least_level = client_min_messages;
 
+	if (quietly)
+		client_min_messages = Max(least_level, WARNING);
 	PG_TRY();
 	{
 		action(argument);
@@ -138,11 +142,14 @@ catch_error(void (*action)(void *argument), void *argument)
 		FlushErrorState();
 	}
 	PG_END_TRY();
+	if (quietly)
+		client_min_messages = least_level;
 	return error;
 }
 
 static ErrorData *
-catch_in_subtransaction(void (*action)(void *argument), void *argument)
+catch_in_subtransaction(void (*action)(void *argument), void *argument,
+						bool quietly)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -150,7 +157,7 @@ catch_in_subtransaction(void (*action)(void *argument), void *argument)
 
 	BeginInternalSubTransaction(NULL);
 	MemoryContextSwitchTo(caller);
-	error = catch_error(action, argument);
+	error = catch_error(action, argument, quietly);
 	if (error)
 		RollbackAndReleaseCurrentSubTransaction();
 	else
@@ -177,10 +184,12 @@ jsonl_guard(JsonlConversion *conversion, int hazards,
 			void (*action)(void *argument), void *argument, const char *reason)
 {
 	bool is_audited = !(hazards & JSONL_UNAUDITED);
+	bool quietly = !is_audited && !conversion->may_show_text;
 	bool isolate = !is_audited && conversion->must_recover &&
 				   (JSONL_HAS_PARALLEL_SUBTRANSACTIONS || !IsInParallelMode());
-	ErrorData *error = isolate ? catch_in_subtransaction(action, argument) :
-								 catch_error(action, argument);
+	ErrorData *error = isolate ?
+						   catch_in_subtransaction(action, argument, quietly) :
+						   catch_error(action, argument, quietly);
 	bool is_data_exception;
 	bool is_refusal;
 

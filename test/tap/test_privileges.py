@@ -171,12 +171,13 @@ class Privileges(ScanTest):
     def test_only_the_owner_sees_text_in_messages(self):
         self.admin.execute(
             """CREATE TYPE mood AS ENUM ('ok'); CREATE TYPE pair AS (a int);
-            CREATE DOMAIN digits AS text CHECK (VALUE::int > 0)"""
+            CREATE DOMAIN digits AS text CHECK (VALUE::int > 0);
+            CREATE DOMAIN chatty AS text CHECK (NOT peek(VALUE))"""
         )
         text = f'"{SECRET}"'
         generated = "text, g int GENERATED ALWAYS AS (v::int) STORED"
         kinds = "int numeric float8 bool uuid inet date timestamptz interval"
-        kinds += " varchar(2) mood digits int4range regclass int[] pair"
+        kinds += " varchar(2) mood digits chatty int4range regclass int[] pair"
         cases = [(kind, f'{{"v": {text}}}', {}) for kind in [*kinds.split(), generated]]
         cases += [
             ("date OPTIONS (datetime_format 'YYYY')", f'{{"v": {text}}}', {}),
