@@ -16,6 +16,12 @@ SELECT * FROM read_as('boolean[]', '[true, 0, null]');
 SELECT * FROM read_as('timestamp[]', '["2024-01-31T12:00:00+02:00"] | ["03/04/2024"] | ["now"]');
 SELECT * FROM read_as('jsonb[]', '[{"a": 1}, "s", null, NaN] | [[1], [2]] | [[1], 2]');
 
+-- Where an array is one element, that does not depend on the reject option.
+CREATE TYPE span AS RANGE (subtype = float8);
+SELECT * FROM read_as('span[]', '[[1, 2], [3, 4]]');
+ALTER FOREIGN TABLE t OPTIONS (DROP reject);
+SELECT v FROM t;
+
 -- A composite's fields are found as a table's columns are.
 CREATE TYPE place AS (x int, gone int, label varchar(4), "geo.lat" float8);
 ALTER TYPE place DROP ATTRIBUTE gone;

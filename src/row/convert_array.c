@@ -290,13 +290,19 @@ jsonl_convert_array(JsonlConversion *conversion, JsonlConverter *converter,
 	Builder builder = {
 		conversion, converter,
 		.room = Min(converter->extras.capacity, ELEMENTS_AT_A_TIME)};
+	bool must_recover = conversion->must_recover;
+	bool is_added;
 
 	if (*json.start == '"')
 		return jsonl_convert_by_input(conversion, converter, json, value);
 	if (*json.start != '[')
 		return jsonl_refuse(conversion, converter);
 
-	if (!add_all_elements(&builder, json) || !write_array(&builder, value))
+	/* Nested arrays may take several tries, so an error is not the end. */
+	conversion->must_recover |= *jsonl_next_token(json.start + 1) == '[';
+	is_added = add_all_elements(&builder, json);
+	conversion->must_recover = must_recover;
+	if (!is_added || !write_array(&builder, value))
 		return false;
 
 	/* These two look like arrays, but have rules of their own. */
