@@ -103,15 +103,22 @@ class Postgres:
         return Timing(seconds, rows)
 
     def _send(self, sql: str, input_file: Path) -> Timing:
+        """Blocks as psql does: else libpq spends the time moving its backlog."""
+        libpq = self.connection.pgconn
+        libpq.nonblocking = 0
         start = time.perf_counter()
-        try:
-            with input_file.open("rb") as file, self.connection.cursor() as cursor:
-                with cursor.copy(sql.encode()) as copy:
-                    while block := file.read(1 << 17):
-                        copy.write(block)
-        except psycopg.Error as error:
-            raise EngineError(str(error)) from error
-        return Timing(time.perf_counter() - start, [])
+        errors = libpq.exec_(sql.encode()).error_message
+        if not errors:
+            with input_file.open("rb") as file:
+                while block := file.read(1 << 17):
+                    libpq.put_copy_data(block)
+            libpq.put_copy_end()
+            errors = b"".join(r.error_message for r in iter(libpq.get_result, None))
+        seconds = time.perf_counter() - start
+        libpq.nonblocking = 1
+        if errors:
+            raise EngineError(errors.decode().strip())
+        return Timing(seconds, [])
 
 
 @contextmanager
