@@ -47,4 +47,11 @@ SELECT count(i) FROM t;
 ALTER FOREIGN TABLE t OPTIONS (reject 'skip');
 SELECT k, count(*) FROM t GROUP BY k;
 
+-- hashtext() leaves the upper half of a negative result zero.
+CALL make_table('s text, h int, g int GENERATED ALWAYS AS (hashtext(s)) STORED', '');
+CALL write_query('jsonl_test/t.jsonl', $$
+	SELECT json_build_object('s', i::text, 'h', hashtext(i::text)) FROM generate_series(1, 50) i$$);
+SELECT min(h) < 0, min(hashtext(s)) = min(h), max(hashtext(s)) = max(h), min(g) = min(h) FROM t;
+SELECT sum((SELECT count(*) FROM t WHERE h = hashtext(i::text))) FROM generate_series(1, 50) i;
+
 \i sql/include/teardown.sql

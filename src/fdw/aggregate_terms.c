@@ -159,8 +159,9 @@ evaluate_rows(JsonlTerm *term, const JsonlBatch *batch)
 			slot->tts_values[input] = inputs[input].values[row];
 			slot->tts_isnull[input] = inputs[input].nulls[row];
 		}
-		*value =
-			ExecEvalExprSwitchContext(term->expression, term->context, isnull);
+		*value = jsonl_sign_extended(
+			term->type, ExecEvalExprSwitchContext(term->expression,
+												  term->context, isnull));
 
 		/* Keep the result, which the next row's may overwrite, and no more. */
 		if (!term->by_value && !*isnull)

@@ -144,7 +144,8 @@ jsonl_set_operand(JsonlPushedClause *pushed, ExprContext *context)
 	if (!pushed->operand)
 		return;
 	type = exprType((Node *) pushed->operand);
-	operand = ExecEvalExpr(pushed->operand_state, context, &isnull);
+	operand = jsonl_sign_extended(
+		type, ExecEvalExpr(pushed->operand_state, context, &isnull));
 
 	if (isnull)
 		filter->passes_nothing = true;

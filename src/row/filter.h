@@ -79,6 +79,20 @@ jsonl_has_order_key(Oid type)
 		   type == TIMESTAMPTZOID;
 }
 
+/*
+ * Batches read an integer of any width as an int64.  A Datum that we did not
+ * make may have anything above its type's width, as hashtext()'s has.
+ */
+static inline Datum
+jsonl_sign_extended(Oid type, Datum value)
+{
+	if (type == INT2OID)
+		return Int64GetDatum(DatumGetInt16(value));
+	if (type == INT4OID || type == DATEOID)
+		return Int64GetDatum(DatumGetInt32(value));
+	return value;
+}
+
 /* An integer that orders as SQL orders the value: NaN last, -0 as 0. */
 static inline int64
 jsonl_order_key(Oid type, Datum value)

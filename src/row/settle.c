@@ -12,6 +12,7 @@
 #include "base/encoding.h"
 #include "row/columns.h"
 #include "row/converter.h"
+#include "row/filter.h"
 #include "row/guard.h"
 
 static bool
@@ -51,7 +52,8 @@ compute_expression(JsonlColumns *columns, JsonlColumn *column, int row,
 
 	/* The expression may use the same memory for the next row's result. */
 	if (!*isnull)
-		*value = datumCopy(*value, type->by_value, type->length);
+		*value = datumCopy(jsonl_sign_extended(type->type, *value),
+						   type->by_value, type->length);
 	return true;
 }
 
