@@ -48,6 +48,10 @@ ALTER FOREIGN TABLE t OPTIONS (SET reject 'skip');
 SELECT loud FROM t WHERE share = 2;
 SELECT sum(share), count(*) FROM t;
 
+-- They are checked in the rows that a pushed filter drops, too.
+SELECT loud FROM t WHERE n = 50;
+SELECT count(*) FROM t WHERE s = 'a';
+
 -- bad_value 'null' keeps the row, under reject 'raise' too, but not a broken line.
 CALL make_table($$a int, n int OPTIONS (bad_value 'null'), d date OPTIONS (bad_value 'null'),
 	p positive[] OPTIONS (bad_value 'null'), twice int GENERATED ALWAYS AS (n * 2) STORED$$,

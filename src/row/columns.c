@@ -105,8 +105,10 @@ prepare_expression(JsonlColumns *columns, Relation table, JsonlColumn *column)
 	pull_varattnos((Node *) expression, 1, &inputs);
 	for (int i = 0; i < columns->count; i++)
 	{
-		if (bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber, inputs))
-			columns->all[i].use = JSONL_WANTED;
+		if (!bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber, inputs))
+			continue;
+		columns->all[i].use = JSONL_WANTED;
+		columns->all[i].is_input = true;
 	}
 	column->expression = ExecInitExpr(expression, NULL);
 	column->hazards = jsonl_expression_hazards(expression);

@@ -41,6 +41,7 @@ typedef struct JsonlColumn
 	JsonlUse use;
 	bool not_null;
 	bool null_if_bad;
+	bool is_input; /* of a generated column that is in use */
 	int hazards;
 	JsonlColumnOptions options;
 	JsonlConverter *converter;

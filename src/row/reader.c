@@ -162,8 +162,9 @@ walk_lines(JsonlReader *reader)
 	return count;
 }
 
+/* A generated column is checked by computing it, which takes its inputs. */
 static void
-fill_vectors(JsonlReader *reader, int count, bool all_used)
+check_vectors(JsonlReader *reader, int count)
 {
 	ListCell *cell;
 
@@ -171,9 +172,23 @@ fill_vectors(JsonlReader *reader, int count, bool all_used)
 	{
 		JsonlColumn *column = lfirst(cell);
 
-		if (all_used || column->use > JSONL_TESTED)
+		jsonl_fill_vector(&reader->columns, column, reader->rows, count,
+						  column->is_input);
+	}
+}
+
+static void
+fill_vectors(JsonlReader *reader, int count)
+{
+	ListCell *cell;
+
+	foreach(cell, reader->columns.used)
+	{
+		JsonlColumn *column = lfirst(cell);
+
+		if (column->use > JSONL_TESTED)
 			jsonl_fill_vector(&reader->columns, column, reader->rows, count,
-							  column->use == JSONL_WANTED && !all_used);
+							  column->use == JSONL_WANTED);
 	}
 }
 
@@ -195,7 +210,7 @@ prepare_batch(JsonlReader *reader, const JsonlLines *lines)
 	/* Which lines are rejected must not depend on the filters. */
 	if (columns->is_lenient &&
 		(reader->spec.filters || reader->spec.choose_rows))
-		fill_vectors(reader, count, true);
+		check_vectors(reader, count);
 	if (reader->spec.choose_rows)
 		count = reader->spec.choose_rows(reader->spec.argument, reader->rows,
 										 count);
@@ -203,7 +218,7 @@ prepare_batch(JsonlReader *reader, const JsonlLines *lines)
 	foreach(cell, reader->spec.filters)
 		count = jsonl_filter_rows(lfirst(cell), columns, reader->rows, count);
 	reader->filtered -= count;
-	fill_vectors(reader, count, false);
+	fill_vectors(reader, count);
 
 	reader->line = reader->line_count = 0;
 	if (lines->irregular == 0 && !columns->any_pending)
