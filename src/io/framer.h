@@ -76,6 +76,7 @@ typedef struct JsonlDocumentFramer
 	const char *at;
 	const char *end;
 	uint64_t end_offset;
+	uint64_t stop;
 	uint64_t line;
 	bool at_end;
 
@@ -92,7 +93,8 @@ typedef struct JsonlDocumentFramer
 
 /*
  * Frame each top-level value, or each element of a top-level array.  Only the
- * syntax between them is checked.  When the pieces end, look at "error".
+ * syntax between them is checked.  When the pieces end, look at "error".  To
+ * leave out the top-level values from some offset on, then set "stop" to it.
  */
 extern void jsonl_document_begin(JsonlDocumentFramer *framer,
 								 const JsonlFeed *feed, bool lenient);

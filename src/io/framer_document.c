@@ -190,11 +190,16 @@ take_value(JsonlDocumentFramer *framer)
 	return true;
 }
 
+JSONL_INLINE uint64_t
+position(const JsonlDocumentFramer *framer)
+{
+	return framer->end_offset - (framer->end - framer->at);
+}
+
 static bool
 add_record(JsonlDocumentFramer *framer)
 {
-	JsonlRecord record = {0, framer->line,
-						  framer->end_offset - (framer->end - framer->at)};
+	JsonlRecord record = {.line = framer->line, .offset = position(framer)};
 
 	framer->uncopied = framer->at;
 	framer->value_start = framer->length;
@@ -218,8 +223,11 @@ static bool
 advance(JsonlDocumentFramer *framer)
 {
 	JsonlDocumentPlace place = framer->place;
-	int c = peek(framer);
+	int c;
 
+	if (place == JSONL_BETWEEN_VALUES && position(framer) >= framer->stop)
+		return false;
+	c = peek(framer);
 	if (c == END_OF_INPUT)
 		return place != JSONL_BETWEEN_VALUES &&
 			   fail(framer, "top-level array is never closed");
@@ -251,6 +259,7 @@ jsonl_document_begin(JsonlDocumentFramer *framer, const JsonlFeed *feed,
 {
 	*framer = (JsonlDocumentFramer){.feed = feed,
 									.lenient = lenient,
+									.stop = UINT64_MAX,
 									.line = 1,
 									.input = framer->input,
 									.output = framer->output,

@@ -200,6 +200,10 @@ begin_unit(JsonlInput *input)
 	if (!input->source || (unit->start > 0 && !input->is_seekable))
 		return false;
 
+	/* It was empty when listed, whatever it holds now. */
+	if (reads_files(input) && input->source->size == 0)
+		return false;
+
 	input->sample_stop = PG_UINT64_MAX;
 	input->feed.line_fits = input->is_seekable ? line_fits : NULL;
 	if (input->is_seekable && is_lines)
@@ -221,6 +225,8 @@ begin_unit(JsonlInput *input)
 	else
 		jsonl_document_begin(&input->document, &input->feed,
 							 input->options->parser == JSONL_PARSER_JSONC);
+	if (input->is_seekable)
+		input->document.stop = input->source->size;
 	return true;
 }
 

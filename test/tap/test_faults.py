@@ -117,6 +117,19 @@ class Faults(ScanTest):
             self.finish_cursor(COUNT - 1)
             self.assertEqual(self.rows(TOTALS), totals(-5, COUNT))
 
+    def test_appended_document(self):
+        path = self.table(TEXT + b'{"n":30', layout="document")
+        self.start_cursor()
+        append(path, b"0000}" + numbered(0, 5))
+        self.finish_cursor(COUNT)
+
+    def test_a_file_that_was_empty_when_listed(self):
+        self.table(numbered(0, 3))
+        later = self.write("g", b"")
+        self.start_cursor()
+        append(later, gz(numbered(3, 5)))
+        self.finish_cursor(2)
+
     def test_a_line_that_is_being_written_is_read_whole(self):
         path = self.table(TEXT + b'{"n":30')
         self.start_cursor()
