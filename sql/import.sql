@@ -23,13 +23,13 @@ CALL shell('mkfifo jsonl_test/f/pipe.jsonl');
 BEGIN;
 IMPORT FOREIGN SCHEMA "jsonl_test/f" FROM SERVER jsonl INTO public;
 TABLE tables;
-SELECT n FROM a_2 UNION ALL TABLE it_s_1 UNION ALL TABLE list;
+SELECT n FROM a_2 UNION ALL TABLE "it's [1]" UNION ALL TABLE list;
 ROLLBACK;
 
 -- What is left out is not read, and does not change the others' names.
 CALL write_file('jsonl_test/f/broken.jsonl', '{"n":');
 BEGIN;
-IMPORT FOREIGN SCHEMA "jsonl_test/f/" LIMIT TO (a_2, "Sales-2024.eu") FROM SERVER jsonl INTO public;
+IMPORT FOREIGN SCHEMA "jsonl_test/f/" LIMIT TO (a_2, "Sales-2024.eu", "List") FROM SERVER jsonl INTO public;
 TABLE tables;
 ROLLBACK;
 IMPORT FOREIGN SCHEMA "jsonl_test/f" LIMIT TO (broken) FROM SERVER jsonl INTO public;
@@ -54,7 +54,7 @@ IMPORT FOREIGN SCHEMA any_name EXCEPT (unwanted) FROM SERVER jsonl INTO public
 	OPTIONS (directory 'jsonl_test/s');
 TABLE tables;
 TABLE hive;
-TABLE mixed_1 UNION ALL TABLE alike UNION ALL TABLE pages;
+TABLE "mixed [1]" UNION ALL TABLE alike UNION ALL TABLE pages;
 ROLLBACK;
 
 -- one table

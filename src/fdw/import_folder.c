@@ -21,7 +21,6 @@
 typedef struct Entry
 {
 	char *path;
-	const char *stem;		  /* its name without extensions */
 	const char *natural_name; /* the table's, if no other wants that */
 	const char *name;
 	bool is_folder;
@@ -59,22 +58,8 @@ list_names(const char *folder)
 	return names;
 }
 
-static bool
-is_in_table_list(const char *name, const ImportForeignSchemaStmt *statement)
-{
-	ListCell *cell;
-
-	foreach(cell, statement->table_list)
-	{
-		if (strcmp(lfirst_node(RangeVar, cell)->relname, name) == 0)
-			return true;
-	}
-	return false;
-}
-
 static Entry *
-make_entry(const char *folder, const char *name,
-		   const ImportForeignSchemaStmt *statement)
+make_entry(const char *folder, const char *name)
 {
 	Entry *entry = palloc0(sizeof(Entry));
 	struct stat status;
@@ -84,42 +69,58 @@ make_entry(const char *folder, const char *name,
 						   folder[strlen(folder) - 1] == '/' ? "" : "/", name);
 	exists = stat(entry->path, &status) == 0;
 	entry->is_folder = exists && S_ISDIR(status.st_mode);
-	entry->stem =
-		entry->is_folder ? name : pnstrdup(name, jsonl_stem_length(name));
+	entry->natural_name = jsonl_clip_name(
+		entry->is_folder ? name : pnstrdup(name, jsonl_stem_length(name)));
 	if (exists && S_ISREG(status.st_mode))
 		entry->content = jsonl_guess_content(entry->path);
-
-	/* LIMIT TO and EXCEPT may also spell a name as its file does. */
-	entry->natural_name =
-		is_in_table_list(entry->stem, statement) ?
-			entry->stem :
-			jsonl_name_from_words(jsonl_snake_case(entry->stem));
 	return entry;
 }
 
-/* Names do not depend on LIMIT TO or EXCEPT, and exact ones go first. */
-static void
+/* A numbered name never takes that of another file.  Returns all the names. */
+static HTAB *
 name_entries(List *entries)
 {
 	HTAB *names = jsonl_names_create();
+	List *clashing = NIL;
 	ListCell *cell;
 
-	for (int pass = 0; pass < 3; pass++)
+	foreach(cell, entries)
 	{
-		foreach(cell, entries)
-		{
-			Entry *entry = lfirst(cell);
-			const char *name = entry->natural_name;
+		Entry *entry = lfirst(cell);
 
-			if (entry->name ||
-				(!entry->is_folder && entry->content == JSONL_CONTENT_OTHER))
-				continue;
-			if (pass == 2)
-				entry->name = jsonl_claim_similar_name(names, name);
-			else if ((pass == 1 || strcmp(name, entry->stem) == 0) &&
-					 jsonl_claim_name(names, name))
-				entry->name = name;
-		}
+		if (!entry->is_folder && entry->content == JSONL_CONTENT_OTHER)
+			continue;
+		if (jsonl_claim_name(names, entry->natural_name))
+			entry->name = entry->natural_name;
+		else
+			clashing = lappend(clashing, entry);
+	}
+	foreach(cell, clashing)
+	{
+		Entry *entry = lfirst(cell);
+
+		entry->name = jsonl_claim_similar_name(names, entry->natural_name);
+	}
+	return names;
+}
+
+/* Without quotes, LIMIT TO (Sales) would silently miss Sales.jsonl. */
+static void
+report_unknown_tables(List *listed, HTAB *names)
+{
+	ListCell *cell;
+
+	foreach(cell, listed)
+	{
+		const char *name = lfirst_node(RangeVar, cell)->relname;
+
+		if (!hash_search(names, name, HASH_FIND, NULL))
+			ereport(
+				NOTICE,
+				(errmsg("no data file or subfolder gives a table named \"%s\"",
+						name),
+				 errhint(
+					 "Write its name without extensions, in double quotes.")));
 	}
 }
 
@@ -220,13 +221,13 @@ jsonl_folder_imports(const char *folder, ImportForeignSchemaStmt *statement,
 		const char *name = lfirst(cell);
 
 		if (pg_verifymbstr(name, (int) strlen(name), true))
-			entries = lappend(entries, make_entry(folder, name, statement));
+			entries = lappend(entries, make_entry(folder, name));
 		else
 			report_passed_over(list_make1(lfirst(cell)),
 							   "a name in the server's encoding");
 		CHECK_FOR_INTERRUPTS();
 	}
-	name_entries(entries);
+	report_unknown_tables(statement->table_list, name_entries(entries));
 	foreach(cell, entries)
 	{
 		const Entry *entry = lfirst(cell);

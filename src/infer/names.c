@@ -130,12 +130,18 @@ with_suffix(const char *name, const char *suffix)
 }
 
 char *
+jsonl_clip_name(const char *name)
+{
+	return with_suffix(name, "");
+}
+
+char *
 jsonl_name_from_words(const char *words)
 {
 	if (!*words)
 		return pstrdup("unnamed");
-	return with_suffix(jsonl_is_digit(*words) ? psprintf("_%s", words) : words,
-					   "");
+	return jsonl_clip_name(jsonl_is_digit(*words) ? psprintf("_%s", words) :
+													words);
 }
 
 HTAB *

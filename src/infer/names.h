@@ -13,6 +13,9 @@ extern char *jsonl_snake_case(const char *text);
 /* Such words as a name: not empty, too long or led by a digit. */
 extern char *jsonl_name_from_words(const char *words);
 
+/* As much of a name as PostgreSQL keeps. */
+extern char *jsonl_clip_name(const char *name);
+
 /* A set of the names that are taken. */
 extern HTAB *jsonl_names_create(void);
 

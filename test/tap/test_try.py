@@ -41,7 +41,8 @@ class Try(unittest.TestCase):
     def test_array_and_bad_line(self):
         for content, warnings in ('[{"n": 20},\n{"n": 22}]', 0), (LINES + "{\n", 1):
             (self.folder / "My-Data.json").write_text(content)
-            done = run(TRY, self.folder / "My-Data.json", "SELECT sum(n) FROM my_data")
+            query = 'SELECT sum(n) FROM "My-Data"'
+            done = run(TRY, self.folder / "My-Data.json", query)
             self.assertIn(["42"], rows(done.stdout))
             location = f'{self.folder}/My-Data.json", line 3'
             self.assertEqual(done.stderr.count(location), warnings)
