@@ -57,6 +57,17 @@ TABLE hive;
 TABLE "mixed [1]" UNION ALL TABLE alike UNION ALL TABLE pages;
 ROLLBACK;
 
+-- Damage at the start of a file does not get it left out of its table.
+CALL write_file('jsonl_test/d/joined/a.jsonl', '{"n":1}');
+CALL write_file('jsonl_test/d/joined/b.jsonl', E'{"n":2}{"n":3}\n{"n":4}');
+CALL write_file('jsonl_test/d/cut/part-1', '{"n":1}');
+CALL shell('cd jsonl_test/d/cut && gzip -n <part-1 | head -c 20 >part-2.gz');
+BEGIN;
+IMPORT FOREIGN SCHEMA "jsonl_test/d" LIMIT TO (joined) FROM SERVER jsonl INTO public OPTIONS (reject 'skip');
+TABLE joined;
+ROLLBACK;
+IMPORT FOREIGN SCHEMA "jsonl_test/d" LIMIT TO (cut) FROM SERVER jsonl INTO public;
+
 -- one table
 BEGIN;
 IMPORT FOREIGN SCHEMA "One Table" FROM SERVER jsonl INTO public OPTIONS (program $$echo '{"n":1}'$$);

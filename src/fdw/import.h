@@ -43,6 +43,9 @@ extern char *jsonl_pattern_for(const char *folder, List *wanted,
 /* import_content.c */
 extern JsonlContent jsonl_guess_content(const char *path);
 
+/* Whether its extension promises JSON Lines, as .jsonl does and .json not. */
+extern bool jsonl_is_named_as_lines(const char *path);
+
 /* The length of a file's name without its extensions. */
 extern size_t jsonl_stem_length(const char *name);
 

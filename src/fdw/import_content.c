@@ -22,6 +22,7 @@
 
 static const char *const json_extensions[] = {
 	"json", "jsonl", "ndjson", "ldjson", "jsonlines", "jl", NULL};
+static const char *const plain_json[] = {"json", NULL};
 static const char *const codec_extensions[] = {"gz", "gzip", "zst", "zstd",
 											   NULL};
 
@@ -59,6 +60,13 @@ has_extension(const char *path, const char *const *choices)
 	return without_extension(path, length, choices) < length;
 }
 
+bool
+jsonl_is_named_as_lines(const char *path)
+{
+	return has_extension(path, json_extensions) &&
+		   !has_extension(path, plain_json);
+}
+
 /* The first JSON value of the text, as far as that goes; empty if broken. */
 static JsonlText
 first_value(JsonlText text, bool is_whole)
@@ -85,7 +93,6 @@ opens_like_an_object(const char *at)
 static JsonlContent
 judge_text(const char *path, const char *text, const JsonlPeek *peek)
 {
-	static const char *const plain_json[] = {"json", NULL};
 	const char *start = text + (jsonl_is_byte_order_mark(text) ? 3 : 0);
 	const char *end = text + peek->length;
 	bool is_named_json = has_extension(path, json_extensions);
@@ -136,7 +143,9 @@ jsonl_guess_content(const char *path)
 		text[peek.length + 1] = '.';
 		content = judge_text(path, text, &peek);
 	}
-	else if (has_extension(path, json_extensions))
+	else if (has_extension(path, json_extensions) ||
+			 without_extension(path, strlen(path), codec_extensions) <
+				 strlen(path))
 		content = JSONL_CONTENT_LINES;
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);

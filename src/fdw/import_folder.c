@@ -139,7 +139,26 @@ report_passed_over(List *paths, const char *kind)
 						first, others, kind)));
 }
 
-/* A document among files of lines is a manifest or a schema, not data. */
+/*
+ * A document among files of lines is a manifest or a schema, not data.  But
+ * under a name like a.jsonl it is damaged data, which the reader must report.
+ */
+static void
+reclaim_damaged_lines(List **documents, List **lines)
+{
+	List *others = NIL;
+	ListCell *cell;
+
+	foreach(cell, *documents)
+	{
+		if (jsonl_is_named_as_lines(lfirst(cell)))
+			*lines = lappend(*lines, lfirst(cell));
+		else
+			others = lappend(others, lfirst(cell));
+	}
+	*documents = others;
+}
+
 static bool
 choose_files(JsonlImport *import, bool finds_layout)
 {
@@ -156,6 +175,9 @@ choose_files(JsonlImport *import, bool finds_layout)
 		files[content] = lappend(files[content], lfirst(cell));
 		CHECK_FOR_INTERRUPTS();
 	}
+	if (files[JSONL_CONTENT_LINES])
+		reclaim_damaged_lines(&files[JSONL_CONTENT_DOCUMENT],
+							  &files[JSONL_CONTENT_LINES]);
 	import->is_document =
 		files[JSONL_CONTENT_DOCUMENT] && !files[JSONL_CONTENT_LINES];
 	import->paths =
