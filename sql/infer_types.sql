@@ -18,6 +18,10 @@ SELECT * FROM inferred('1', 'null', '-9223372036854775808', '9223372036854775807
 SELECT * FROM inferred('1', '9223372036854775808');
 SELECT * FROM inferred('1', '0.5', '0.30000000000000004', '1e-7');
 SELECT * FROM inferred('12.0', '1e3');
+SELECT * FROM inferred('0.0', '-12.00', '1.5e18', '9007199254740993.0', '1.00000000000000000000');
+SELECT * FROM inferred('12.0', '12.01', '13.0');
+SELECT * FROM inferred('12.0', '1e19');
+SELECT * FROM inferred('12.0', '-0.0e1');
 SELECT * FROM inferred('1', '-0');
 SELECT * FROM inferred('1', 'NaN', '-Infinity');
 SELECT * FROM inferred('9007199254740992', '0.5');

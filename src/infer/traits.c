@@ -77,14 +77,14 @@ examine_long_number(JsonlText text, JsonlTraits known)
 	jsonl_split_number(text, &number);
 	if (is_oversized(&number))
 		return JSONL_IS_OVERSIZED | JSONL_IS_SUSPECT;
-	if (!number.has_exponent && number.fraction.length == 0)
-	{
-		/* Numbers past bigint are identifiers or amounts, not measurements. */
-		if (jsonl_scale_number(&number, 0, &integer) != JSONL_EXACT)
-			return JSONL_IS_DECIMAL;
+	if (jsonl_scale_number(&number, 0, &integer) == JSONL_EXACT &&
+		!(number.negative && integer == 0))
 		return jsonl_prints_back(text, &number) ? JSONL_IS_INTEGER :
 												  JSONL_IS_LONG_INTEGER;
-	}
+
+	/* Integers past bigint are identifiers or amounts, not measurements. */
+	if (!number.has_exponent && number.fraction.length == 0)
+		return JSONL_IS_DECIMAL;
 	if ((known & JSONL_IS_DECIMAL) || !jsonl_prints_back(text, &number))
 		return JSONL_IS_DECIMAL;
 	return JSONL_IS_DOUBLE;
@@ -101,10 +101,7 @@ epoch_unit(const char *number, size_t whole_digits)
 	return *number == '0' && number[1] != '.' ? 0 : JSONL_LIKE_NO_EPOCH;
 }
 
-/*
- * A point or an exponent marks a column of fractions even in 12.0, and only a
- * double keeps the sign of -0.
- */
+/* 12.0 is a whole number, but only a double keeps the sign of -0. */
 JSONL_INLINE JsonlExamined
 examine_number(const char *value, JsonlTraits known)
 {
@@ -113,8 +110,13 @@ examine_number(const char *value, JsonlTraits known)
 	JsonlExamined found = {point, JSONL_IS_INTEGER};
 
 	if (*point == '.')
-		found = (JsonlExamined){pass_digits(point + 1), JSONL_IS_DOUBLE};
-	else if (unlikely(memcmp(value, "-0", 2) == 0))
+	{
+		found.end = pass_digits(point + 1);
+		if ((known & JSONL_IS_DOUBLE) ||
+			point + 1 + strspn(point + 1, "0") < found.end)
+			found.traits = JSONL_IS_DOUBLE;
+	}
+	if (unlikely(memcmp(value, "-0", 2) == 0))
 		found.traits = JSONL_IS_DOUBLE;
 	if (unlikely((*found.end | 0x20) == 'e') ||
 		(found.end - digits - (*point == '.') > DBL_DIG &&

@@ -207,8 +207,10 @@ class Inference(ClusterTest):
             wrong = session.execute(
                 "SELECT n FROM ROWS FROM (jsonl_describe(%s), unnest(%s::text[])) "
                 "AS d (name, type, path, present, line, example, note, n) "
-                "WHERE (type = 'double precision') "
-                "<> (n::float8::text::numeric = n::numeric)",
+                "WHERE type <> CASE "
+                "WHEN n ~ '\\.0+$' AND n::numeric < 2::numeric ^ 63 THEN 'bigint' "
+                "WHEN n::float8::text::numeric = n::numeric THEN 'double precision' "
+                "ELSE 'numeric' END",
                 [str(path), numbers],
             )
             self.assertEqual(wrong.fetchall(), [])
