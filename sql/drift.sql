@@ -24,6 +24,12 @@ CREATE FOREIGN TABLE b (id int, user_name text, n int OPTIONS (bad_value 'null')
 	SERVER jsonl OPTIONS (filename 'jsonl_test/b.jsonl');
 SELECT * FROM jsonl_drift('b');
 
+-- No fix drops a column, whatever its name.
+CALL write_file('jsonl_test/c.jsonl', '{"n":1}');
+CREATE FOREIGN TABLE c (n int, U&"rare\000Akey" int) SERVER jsonl OPTIONS (filename 'jsonl_test/c.jsonl');
+SELECT fix FROM jsonl_drift('c') \gexec
+SELECT to_json(c) FROM c;
+
 -- folders
 CALL write_file('jsonl_test/p/y=2024/m=1/d=1/a.jsonl', '{"n":1}');
 CALL write_file('jsonl_test/p/y=later/m=2/d=1/a.jsonl', '{"n":2}');

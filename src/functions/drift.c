@@ -9,6 +9,7 @@
 
 #include "access/table.h"
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -32,13 +33,44 @@ typedef struct Drift
 	List *candidates;
 } Drift;
 
+static char *
+alter_table(const Drift *drift, const char *actions)
+{
+	return psprintf("ALTER FOREIGN TABLE %s %s;", drift->table, actions);
+}
+
 static void
 report(const Drift *drift, const char *column, const char *finding,
 	   const char *actions)
 {
-	const char *row[] = {
-		column, finding,
-		psprintf("ALTER FOREIGN TABLE %s %s;", drift->table, actions)};
+	const char *row[] = {column, finding, alter_table(drift, actions)};
+
+	jsonl_add_result_strings(drift->result, row);
+}
+
+/* A line break in a name must not end the comment. */
+static char *
+commented_out(const char *sql)
+{
+	StringInfo comment = makeStringInfo();
+
+	appendStringInfoString(comment, "-- ");
+	for (; *sql; sql++)
+	{
+		appendStringInfoChar(comment, *sql);
+		if (*sql == '\n' || *sql == '\r')
+			appendStringInfoString(comment, "-- ");
+	}
+	return comment->data;
+}
+
+/* Its key may just be rare, so running all the fixes leaves the column. */
+static void
+suggest_drop(const Drift *drift, const char *column, const char *finding)
+{
+	char *drop = psprintf("DROP COLUMN %s", quote_identifier(column));
+	const char *row[] = {column, finding,
+						 commented_out(alter_table(drift, drop))};
 
 	jsonl_add_result_strings(drift->result, row);
 }
@@ -152,14 +184,14 @@ report_unmatched(Drift *drift, const JsonlColumnFit *fit)
 			nearest = candidate;
 			least = distance;
 		}
+		CHECK_FOR_INTERRUPTS();
 	}
 	if (nearest)
 		finding =
 			psprintf("%s; the nearest is %s", finding, what_it_reads(nearest));
 	if (least >= NAMEDATALEN)
 	{
-		report(drift, name, finding,
-			   psprintf("DROP COLUMN %s", quote_identifier(name)));
+		suggest_drop(drift, name, finding);
 		return;
 	}
 	report(drift, name, finding, redirect(drift, fit, nearest));
