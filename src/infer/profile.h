@@ -10,7 +10,7 @@
 #include "infer/traits.h"
 #include "row/reader.h"
 
-/* A heap table can still store a row of this many columns. */
+/* A heap row has room for this many numbers, times or TOAST pointers. */
 #define JSONL_MOST_KEY_COLUMNS 400
 
 /* An object with more keys than this is taken for a map. */
