@@ -38,8 +38,7 @@ typedef struct Encoder
 
 	FmgrInfo function; /* the output function, or a cast to json */
 
-	/* Arrays and rows: the members, made for the type that "made_for" names.
-	 */
+	/* Arrays and rows: the members, for the type that "made_for" names. */
 	MemoryContext members;
 	uint64 made_for;
 	struct Encoder *element;

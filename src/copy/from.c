@@ -210,8 +210,7 @@ replace_error_context(Load *load)
 	}
 }
 
-/* The data callback: reads a row, and gives CopyFrom() an empty line for it.
- */
+/* The data callback: reads a row, and gives CopyFrom() an empty line. */
 static int
 supply_line(void *into, int least, int most)
 {

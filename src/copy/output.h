@@ -30,8 +30,7 @@ typedef struct JsonlOutput
 	int settings_level; /* of the settings that this line overrides, or 0 */
 } JsonlOutput;
 
-/* Where to write up to "size" bytes, which jsonl_output_advance() then keeps.
- */
+/* Room for "size" bytes; jsonl_output_advance() keeps those written. */
 static inline char *
 jsonl_output_reserve(JsonlOutput *out, size_t size)
 {

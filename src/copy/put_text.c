@@ -30,8 +30,7 @@ bytes_to_escape(uint64 word)
 	return (quotes | backslashes | controls) & ~word & JSONL_EACH_BYTE(0x80);
 }
 
-/* What follows the backslash in a byte's escape, or 0 if it has no short one.
- */
+/* The letter of a byte's short escape, or 0 if it has none. */
 static const char escape_letters[256] = {
 	['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
 	['\n'] = 'n', ['\r'] = 'r',	 ['\t'] = 't',

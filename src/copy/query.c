@@ -104,8 +104,7 @@ jsonl_plan_copy_query(const JsonlCopy *copy)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("%s", refusal)));
 
-	/* Workers would only shuffle a table's rows: the leader writes them all.
-	 */
+	/* Workers would only shuffle a table's rows, as the leader writes. */
 	return pg_plan_query(linitial_node(Query, queries),
 						 copy->parse->p_sourcetext,
 						 copy->table ? 0 : CURSOR_OPT_PARALLEL_OK, NULL);

@@ -111,8 +111,7 @@ jsonl_open_reject_table(const char *name)
 	table->batch_context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw rejects", ALLOCSET_DEFAULT_SIZES);
 
-	/* An INSERT of no rows fails now, where it would fail hours into a load.
-	 */
+	/* An INSERT of no rows fails now, rather than hours into a load. */
 	start_batch(table);
 	insert_batch(table);
 	return table;

@@ -9,8 +9,7 @@
 
 typedef struct JsonlRejectTable JsonlRejectTable;
 
-/* Raises unless the user can insert rejects into the table of this SQL name.
- */
+/* Takes a name in SQL.  Raises unless the user can insert rejects there. */
 extern JsonlRejectTable *jsonl_open_reject_table(const char *name);
 
 extern void jsonl_keep_reject(JsonlRejectTable *table,

@@ -1,7 +1,6 @@
 /*
  * import_pattern.c
- *	  Writes a pattern that matches some of a folder's files and not the
- *others.
+ *	  Writes a pattern that matches just some of a folder's files.
  *
  * Results are in the current memory context.
  */

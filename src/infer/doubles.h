@@ -1,7 +1,6 @@
 /*
  * doubles.h
- *	  Whether a double precision column would print a number equal to the
- *file's.
+ *	  Whether a double precision column would print a number back equal.
  *
  * Programs write most doubles with 16 or 17 digits, so this is a hot question.
  * Nothing here allocates.

@@ -1,7 +1,6 @@
 /*
  * traits.c
- *	  What one JSON value demands of a column's type, and the type that
- *follows.
+ *	  What a JSON value demands of a column, and the type that follows.
  *
  * Only jsonl_find_hazards() allocates, in the current context.
  */

@@ -7,8 +7,7 @@
 
 #include "json/json.h"
 
-/* A set of the bits below.  Those of an array's elements lie in the top half.
- */
+/* A set of the bits below; an array's elements have the top half. */
 typedef uint64 JsonlTraits;
 
 enum

@@ -71,8 +71,7 @@ put_time(Writer *writer)
 	put(writer, "%s", ONE_OF(offsets));
 }
 
-/* A shortcut that always declined would pass, so count how often it applies.
- */
+/* A shortcut that always declined would pass, so count its uses. */
 static void
 try_many(void (*generate)(Writer *), bool (*check)(JsonlText, unsigned))
 {
