@@ -87,7 +87,8 @@ class Compression(ScanTest):
                     self.check(padded + second, totals(0, 9))
 
     def test_program_that_writes_a_byte_at_a_time(self):
-        self.table(program=f"dd status=none bs=1 if={self.folder}/f")
+        copy = "syswrite STDOUT, $_ while sysread STDIN, $_, 1"
+        self.table(program=f"perl -e '{copy}' < {self.folder}/f")
         self.check(gz_with_every_field(numbered(0, 99)) * 2, [(198, 9702)])
         self.check(skippable(b"x") + zst(numbered(0, 99)), totals(0, 99))
 

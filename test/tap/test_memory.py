@@ -2,7 +2,6 @@
 
 import os
 import re
-import unittest
 from pathlib import Path
 
 from harness import SANITIZED
@@ -17,9 +16,13 @@ LINE = (
 )
 
 
-@unittest.skipIf(SANITIZED, "the sanitizers hold on to memory")
 class Flat(ScanTest):
     settings = {"max_parallel_workers_per_gather": 0, "jit": "off"}
+
+    def setUp(self):
+        if SANITIZED:
+            self.skipTest("the sanitizers hold on to memory")
+        super().setUp()
 
     def peak(self):
         status = Path(f"/proc/{self.pid}/status").read_text()
