@@ -54,6 +54,10 @@ try_value(JsonlFit *fit, JsonlColumnFit *column_fit, JsonlLines *line)
 	Datum value;
 	bool isnull;
 
+	if (column->rule.other_case &&
+		line->spans[column->rule.other_case->slot].length > 0 &&
+		line->spans[column->rule.exact->slot].length > 0)
+		column_fit->hides_other_case = true;
 	jsonl_rule_resolve(&column->rule, line);
 	if (!jsonl_rule_value(&column->rule, line, 0, &json, &conversion->problem))
 	{
@@ -161,7 +165,6 @@ prepare_column(JsonlFit *fit, Relation table, int index)
 	JsonlColumn *column = &fit->columns.all[index];
 	JsonlColumnFit *column_fit = &fit->fits[index];
 	JsonlProfile *profile = fit->profile;
-	ListCell *cell;
 
 	column_fit->column = column;
 	column_fit->attribute = TupleDescAttr(RelationGetDescr(table), index);
@@ -173,11 +176,21 @@ prepare_column(JsonlFit *fit, Relation table, int index)
 		try_folders(fit, column_fit);
 	profile->depth = Max(profile->depth, level_of(column->rule.exact));
 	profile->depth = Max(profile->depth, level_of(column->rule.nested));
+}
 
-	/* The rules are settled, so this only tells jsonl_unread_fields(). */
-	if (column->rule.nested)
-		column->rule.nested->has_reader = true;
-	foreach(cell, column->rule.spellings)
+/* The lines have been read, so this only tells jsonl_unread_fields(). */
+static void
+mark_what_is_read(const JsonlColumnFit *column_fit)
+{
+	const JsonlKeyRule *rule = &column_fit->column->rule;
+	ListCell *cell;
+
+	if (rule->nested)
+		rule->nested->has_reader = true;
+	if (rule->other_case)
+		rule->other_case->has_reader =
+			!column_fit->hides_other_case || column_fit->two_spellings;
+	foreach(cell, rule->spellings)
 		((JsonlPath *) lfirst(cell))->has_reader = true;
 }
 
@@ -205,6 +218,8 @@ jsonl_measure_fit(Relation table)
 	for (int i = 0; i < fit->columns.count; i++)
 		prepare_column(fit, table, i);
 	try_lines(fit);
+	for (int i = 0; i < fit->columns.count; i++)
+		mark_what_is_read(&fit->fits[i]);
 	return fit;
 }
 
@@ -222,7 +237,7 @@ add_unread(List *unread, const JsonlPaths *paths, const JsonlPath *parent,
 		const JsonlPath *path =
 			jsonl_path_find(paths, parent, key.start, key.length);
 
-		if (path && (path->has_reader || path->other_case))
+		if (path && path->has_reader)
 			continue;
 		if (path && path->members && field->closure == JSONL_OPEN)
 			unread = add_unread(unread, paths, path, field->members);

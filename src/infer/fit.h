@@ -16,6 +16,7 @@ typedef struct JsonlColumnFit
 	/* What it reads; NULL if it reads neither keys nor folders. */
 	JsonlField *values;
 	bool is_matched;
+	bool hides_other_case; /* a line had its exact key and another spelling */
 
 	/* Each is NULL, or says where and why this first happened. */
 	const char *bad_value;
