@@ -24,6 +24,12 @@ CREATE FOREIGN TABLE b (id int, user_name text, n int OPTIONS (bad_value 'null')
 	SERVER jsonl OPTIONS (filename 'jsonl_test/b.jsonl');
 SELECT * FROM jsonl_drift('b');
 
+-- A column that follows a renamed key keeps a type that is wide enough.
+CALL write_file('jsonl_test/r.jsonl', '{"prices":12,"ratios":1,"levels":9007199254740993}');
+CREATE FOREIGN TABLE r (price numeric, ratio float8, level float8)
+	SERVER jsonl OPTIONS (filename 'jsonl_test/r.jsonl');
+SELECT fix FROM jsonl_drift('r');
+
 -- No fix drops a column, whatever its name.
 CALL write_file('jsonl_test/c.jsonl', '{"n":1}');
 CREATE FOREIGN TABLE c (n int, U&"rare\000Akey" int) SERVER jsonl OPTIONS (filename 'jsonl_test/c.jsonl');

@@ -115,16 +115,29 @@ what_it_reads(const JsonlProposal *proposal)
 	return psprintf("key %s", jsonl_field_path(proposal->field));
 }
 
+/* Whether the column's type suits the kinds of value that the target has. */
+static bool
+keeps_its_type(const JsonlColumnFit *fit, const JsonlProposal *target)
+{
+	JsonlTraits traits = target->field->traits;
+	Oid type = fit->attribute->atttypid;
+
+	if (type == JSONOID || ((type == TEXTOID || type == JSONBOID) &&
+							!(traits & JSONL_ANY_HAZARD)))
+		return true;
+	if (type == FLOAT8OID)
+		return jsonl_type_for(traits | JSONL_IS_DOUBLE) == type;
+	if (type == NUMERICOID)
+		return jsonl_type_for(traits | JSONL_IS_DECIMAL) == type;
+	return type == target->type && !fit->column->options.datetime_format;
+}
+
 /* Have the column read what the proposal would, with a type that can. */
 static char *
 redirect(const Drift *drift, const JsonlColumnFit *fit,
 		 const JsonlProposal *target)
 {
 	StringInfo actions = makeStringInfo();
-	Oid type = fit->attribute->atttypid;
-	bool takes_anything =
-		type == JSONOID || ((type == TEXTOID || type == JSONBOID) &&
-							!(target->field->traits & JSONL_ANY_HAZARD));
 	const char *old_value;
 	const char *old = reading_option(fit->column, &old_value);
 
@@ -133,8 +146,7 @@ redirect(const Drift *drift, const JsonlColumnFit *fit,
 						  old ? psprintf("DROP %s, ", old) : "",
 						  target->option,
 						  quote_literal_cstr(target->option_value)));
-	if (!takes_anything &&
-		(type != target->type || fit->column->options.datetime_format))
+	if (!keeps_its_type(fit, target))
 		change_type(actions, fit->column, target->type);
 	if (fit->column->not_null && target->field->present < drift->fit->rows)
 		alter_column(actions, fit->column, "DROP NOT NULL");
