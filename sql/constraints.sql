@@ -68,4 +68,18 @@ SELECT * FROM read_as($$int OPTIONS (bad_value 'null')$$, 'true | [', brief => t
 SELECT * FROM read_as($$int OPTIONS (bad_value 'null') NOT NULL$$, '1.5 | null');
 SELECT * FROM read_as($$digit OPTIONS (bad_value 'null')$$, '10');
 
+-- A parallel plan passes over the same bad values, whoever refuses them.
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+SET min_parallel_table_scan_size = 0;
+SET jsonl_fdw.range_size = 8;
+CALL make_table('s score, d digit[]', $${"s":"(1)","d":"{2}"}
+{"s":"n/a"}
+{"s":"(10)"}
+{"d":"{NULL}"}$$, $$reject 'skip'$$);
+EXPLAIN (COSTS OFF) SELECT * FROM t;
+SELECT * FROM t;
+CALL make_table('r regclass[]', E'{"r":["pg_class"]}\n{"r":["nothing"]}', $$reject 'skip'$$);
+SELECT * FROM t;
+
 \i sql/include/teardown.sql

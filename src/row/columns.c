@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
-#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "optimizer/optimizer.h"
@@ -230,14 +229,12 @@ jsonl_table_is_parallel_safe(Relation table, const JsonlOptions *options)
 	{
 		Form_pg_attribute attribute =
 			TupleDescAttr(RelationGetDescr(table), attnum - 1);
-		Oid type = attribute->atttypid;
 		int hazards;
 
 		if (attribute->attisdropped)
 			continue;
-		hazards = type < FirstGenbkiObjectId ?
-					  jsonl_input_hazards(type) :
-					  jsonl_converter_create(type, -1, NULL)->hazards;
+		hazards =
+			jsonl_converter_create(attribute->atttypid, -1, NULL)->hazards;
 		if (attribute->attgenerated == ATTRIBUTE_GENERATED_STORED)
 			hazards |= jsonl_expression_hazards(generation_of(table, attnum));
 

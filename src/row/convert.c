@@ -189,7 +189,7 @@ jsonl_call_input(JsonlConversion *conversion, JsonlConverter *converter,
 	/* record_in() holds its tuple descriptor while it calls the others. */
 	if (converter->kind == JSONL_AS_COMPOSITE ||
 		(converter->inner && converter->inner->kind >= JSONL_AS_ARRAY))
-		hazards |= JSONL_UNAUDITED;
+		hazards |= JSONL_PINS;
 	prepare_input(converter);
 	succeeded = jsonl_guard(conversion, hazards, call_input, &call,
 							converter->refusal);

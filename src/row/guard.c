@@ -121,6 +121,17 @@ blames_the_value(int sqlstate)
 	}
 }
 
+/* The ways in which PostgreSQL's own code refuses data. */
+static bool
+is_refusal(int sqlstate)
+{
+	return ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_DATA_EXCEPTION ||
+		   ERRCODE_TO_CATEGORY(sqlstate) ==
+			   ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION ||
+		   sqlstate == ERRCODE_SYNTAX_ERROR ||
+		   sqlstate == ERRCODE_PROGRAM_LIMIT_EXCEEDED;
+}
+
 /* Others' code may quote the value in a NOTICE or in a DEBUG message. */
 static ErrorData *
 catch_error(void (*action)(void *argument), void *argument, bool quietly)
@@ -167,6 +178,24 @@ catch_in_subtransaction(void (*action)(void *argument), void *argument,
 	return error;
 }
 
+/* Unlike a subtransaction, this can be had in parallel mode. */
+static ErrorData *
+catch_in_resource_owner(void (*action)(void *argument), void *argument)
+{
+	ResourceOwner caller = CurrentResourceOwner;
+	ResourceOwner owner = ResourceOwnerCreate(caller, "jsonl_fdw input");
+	ErrorData *error;
+
+	CurrentResourceOwner = owner;
+	error = catch_error(action, argument, false);
+	CurrentResourceOwner = caller;
+	for (ResourceReleasePhase phase = RESOURCE_RELEASE_BEFORE_LOCKS;
+		 phase <= RESOURCE_RELEASE_AFTER_LOCKS; phase++)
+		ResourceOwnerRelease(owner, phase, !error, false);
+	ResourceOwnerDelete(owner);
+	return error;
+}
+
 /*
  * A parallel leader rethrows its workers' errors wherever it checks for
  * interrupts.  Those are not about this value, and must never be swallowed.
@@ -187,12 +216,15 @@ jsonl_guard(JsonlConversion *conversion, int hazards,
 	bool quietly = !is_audited && !conversion->may_show_text;
 	bool isolate = !is_audited && conversion->must_recover &&
 				   (JSONL_HAS_PARALLEL_SUBTRANSACTIONS || !IsInParallelMode());
-	ErrorData *error = isolate ?
-						   catch_in_subtransaction(action, argument, quietly) :
-						   catch_error(action, argument, quietly);
+	ErrorData *error;
 	bool is_data_exception;
-	bool is_refusal;
 
+	if (isolate)
+		error = catch_in_subtransaction(action, argument, quietly);
+	else if (is_audited && (hazards & JSONL_PINS))
+		error = catch_in_resource_owner(action, argument);
+	else
+		error = catch_error(action, argument, quietly);
 	if (!error)
 		return true;
 	if (!blames_the_value(error->sqlerrcode) || came_from_worker(error))
@@ -200,15 +232,13 @@ jsonl_guard(JsonlConversion *conversion, int hazards,
 
 	is_data_exception =
 		ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_DATA_EXCEPTION;
-	is_refusal = is_data_exception ||
-				 error->sqlerrcode == ERRCODE_SYNTAX_ERROR ||
-				 error->sqlerrcode == ERRCODE_PROGRAM_LIMIT_EXCEEDED;
 	conversion->problem = (JsonlProblem){
 		.sqlstate = is_data_exception ? error->sqlerrcode :
 										ERRCODE_INVALID_TEXT_REPRESENTATION,
 		.reason = reason,
 		.owner_reason = error->message,
-		.is_fatal = !isolate && !(is_audited && is_refusal)};
+		.is_fatal =
+			!isolate && !(is_audited && is_refusal(error->sqlerrcode))};
 	return false;
 }
 

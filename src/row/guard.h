@@ -14,7 +14,10 @@ typedef enum JsonlHazard
 {
 	/* Its errors may leave state that only a subtransaction cleans up. */
 	JSONL_UNAUDITED = 1 << 0,
-	JSONL_PARALLEL_UNSAFE = 1 << 1
+	JSONL_PARALLEL_UNSAFE = 1 << 1,
+
+	/* Its errors may leave a tuple descriptor pinned, and nothing else. */
+	JSONL_PINS = 1 << 2
 } JsonlHazard;
 
 extern int jsonl_input_hazards(Oid type);
