@@ -84,6 +84,10 @@ ALTER FOREIGN TABLE t OPTIONS (SET reject 'log');
 SELECT n FROM t WHERE year = 2024;
 ALTER FOREIGN TABLE t OPTIONS (SET reject 'raise');
 SELECT n FROM t WHERE year = 2024;
+
+-- Another column's filter still skips that file.
+SELECT n, year FROM t WHERE day = '2024-01-02';
+SELECT n FROM t WHERE year = 2024 AND day < '2026-01-01';
 ALTER FOREIGN TABLE t ALTER year OPTIONS (bad_value 'null');
 SELECT n, year, day FROM t WHERE year IS NULL;
 

@@ -22,7 +22,8 @@ enum
 /* Decides on files by clauses over their filename and partition columns. */
 typedef struct JsonlFileFilter
 {
-	ExprState *clauses;
+	List *clauses;
+	List *states; /* an ExprState for each */
 	ExprContext *context;
 	Bitmapset *columns;
 } JsonlFileFilter;

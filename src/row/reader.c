@@ -287,8 +287,7 @@ raise_for_file(const JsonlReader *reader, const JsonlColumn *column,
 						JSONL_NO_LIMIT);
 }
 
-/* Work out the columns that come from a file's path, and ask if it is wanted.
- */
+/* Set the columns that come from a file's path; false if it is not wanted. */
 static bool
 begin_file(void *argument, const char *path)
 {
@@ -297,6 +296,7 @@ begin_file(void *argument, const char *path)
 	bool can_ask = reader->spec.want_file != NULL;
 	Datum *values = can_ask ? palloc(columns->count * sizeof(Datum)) : NULL;
 	bool *nulls = can_ask ? palloc(columns->count * sizeof(bool)) : NULL;
+	Bitmapset *bad = NULL;
 	ListCell *cell;
 
 	foreach(cell, columns->used)
@@ -308,7 +308,8 @@ begin_file(void *argument, const char *path)
 			continue;
 		if (!jsonl_set_file_value(columns, column, path))
 			raise_for_file(reader, column, path);
-		can_ask &= column->file_value_is_good;
+		if (!column->file_value_is_good)
+			bad = bms_add_member(bad, column->index + 1);
 		if (can_ask)
 		{
 			values[column->index] = column->file_value;
@@ -316,7 +317,7 @@ begin_file(void *argument, const char *path)
 		}
 	}
 	return !can_ask ||
-		   reader->spec.want_file(reader->spec.argument, values, nulls);
+		   reader->spec.want_file(reader->spec.argument, values, nulls, bad);
 }
 
 bool

@@ -53,9 +53,11 @@ typedef struct JsonlReaderSpec
 
 	/*
 	 * Given the values of the needed and counted filename and partition
-	 * columns, false passes over a file.
+	 * columns, false passes over a file.  "bad" has the attribute numbers of
+	 * those that lack a good value, and so reject each line that is read.
 	 */
-	bool (*want_file)(void *argument, const Datum *values, const bool *nulls);
+	bool (*want_file)(void *argument, const Datum *values, const bool *nulls,
+					  const Bitmapset *bad);
 
 	/* Keeps some of the rows before they are converted; returns how many. */
 	int (*choose_rows)(void *argument, uint16 *rows, int count);
