@@ -118,27 +118,27 @@ class Parallel(ScanTest):
         self.table(reject="skip", reject_limit=99)
         self.fails(TOTALS, "reject_limit of 99 exceeded")
 
+    def count_thrice(self, relation):
+        """Gives the rows and notices of a plan that runs its Gather three times."""
+        self.db.execute("SET enable_material = off")
+        query = f"""SELECT s.* FROM generate_series(1, 3)
+            LEFT JOIN (SELECT count(n) FROM {relation}) s ON true"""
+        [gather] = self.nodes(query, "Gather", "ANALYZE")
+        self.assertEqual(gather["Actual Loops"], 3)
+        self.take_notices()
+        return self.rows(query), self.take_notices()
+
     def test_rescanned_gather(self):
         self.table(dirty(20_000, 5000), reject="log", reject_limit=4)
-        self.db.execute("SET enable_material = off")
-        for inner in "SELECT count(*) FROM t", "SELECT count(DISTINCT n) FROM t":
-            query = (
-                f"SELECT s.* FROM generate_series(1, 3) LEFT JOIN ({inner}) s ON true"
-            )
-            self.assertEqual(self.rows(query), [(19_996,)] * 3)
-            self.assertEqual(self.take_notices(), ([5000, 10_000, 15_000, 20_000], [4]))
-            gathers = self.nodes(query, "Gather", "ANALYZE")
-            gathers += self.nodes(query, "Gather Merge", "ANALYZE")
-            self.assertEqual([gather["Actual Loops"] for gather in gathers], [3])
-            self.take_notices()
+        notices = [5000, 10_000, 15_000, 20_000], [4]
+        for pushdown in "on", "off":
+            self.db.execute(f"SET jsonl_fdw.enable_aggregate_pushdown = {pushdown}")
+            self.assertEqual(self.count_thrice("t"), ([(19_996,)] * 3, notices))
 
     def test_gather_rescanned_before_its_end(self):
         self.table(numbered(0, 50_000))
-        self.db.execute("SET enable_material = off")
-        inner = "SELECT count(DISTINCT n) FROM (TABLE t LIMIT 30000) l"
-        query = f"SELECT s.* FROM generate_series(1, 5) LEFT JOIN ({inner}) s ON true"
-        self.assert_parallel(query)
-        self.assertEqual(self.rows(query), [(30_000,)] * 5)
+        rows, _ = self.count_thrice("(TABLE t LIMIT 30000) l")
+        self.assertEqual(rows, [(30_000,)] * 3)
 
     def test_a_parallel_plan_run_without_workers(self):
         self.table(dirty(20_000, 5000), reject="skip")
