@@ -13,8 +13,8 @@
 #include "base/roles.h"
 #include "base/settings.h"
 #include "copy/hook.h"
-#include "fdw/import.h"
 #include "fdw/fdw.h"
+#include "fdw/import.h"
 #include "row/convert.h"
 
 PG_MODULE_MAGIC;

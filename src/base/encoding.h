@@ -22,8 +22,7 @@ extern bool jsonl_to_server(JsonlText *text);
 /* Any bytes as a server string, with \xNN for those that it cannot hold. */
 extern char *jsonl_printable(JsonlText bytes);
 
-/* The same for a file's name, which is taken to be in the server's encoding.
- */
+/* The same for a file's name, taken to be in the server's encoding. */
 extern const char *jsonl_printable_name(const char *name);
 
 #endif

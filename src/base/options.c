@@ -41,7 +41,7 @@ typedef struct Option
 
 #define TABLE_OPTION(name) #name, offsetof(JsonlOptions, name)
 #define COLUMN_OPTION(name)                                                   \
-#name, offsetof(JsonlColumnOptions, name), JSONL_ON_COLUMN
+	CppAsString(name), offsetof(JsonlColumnOptions, name), JSONL_ON_COLUMN
 
 /* A server that named files would lend them to anyone with USAGE on it. */
 static const Option all_options[] = {

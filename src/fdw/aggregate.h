@@ -8,8 +8,8 @@
  *
  * The node's results are partial, as a parallel worker's are.  So it may give
  * one group many times: whenever its memory is full, and for keys that are
- * equal but differ in their bytes.  Final functions and HAVING are not its
- *job.
+ * equal but differ in their bytes.  Final functions and HAVING are left to
+ * the node above.
  */
 #ifndef JSONL_AGGREGATE_H
 #define JSONL_AGGREGATE_H
@@ -50,8 +50,7 @@ extern JsonlTerm *jsonl_term_create(Expr *expression, ForeignScanState *scan);
 extern JsonlVector jsonl_term_evaluate(JsonlTerm *term,
 									   const JsonlBatch *batch);
 
-/* Keep the rows for which a term is true in "rows", which may be the batch's.
- */
+/* List the rows where the term is true in "rows", which may be the batch's. */
 extern JsonlBatch jsonl_term_filter(JsonlTerm *term, const JsonlBatch *batch,
 									uint16 *rows);
 

@@ -28,8 +28,7 @@ typedef enum Method
 {
 	BY_COUNTING,
 	BY_INTEGER_SUM,
-	BY_BIGINT_SUM, /* these two keep a subtotal, and pass that to the function
-					*/
+	BY_BIGINT_SUM,
 	BY_NUMERIC_SUM,
 	BY_FLOAT_SUM,
 	BY_LEAST,
@@ -63,6 +62,7 @@ static const char *const known_names[] = {
 	"every", "max",		"min",		"stddev",	"stddev_pop", "stddev_samp",
 	"sum",	 "var_pop", "var_samp", "variance"};
 
+/* These add in 64 bits, and pass the subtotal to the transition function. */
 static inline bool
 keeps_subtotal(Method method)
 {
@@ -383,8 +383,7 @@ jsonl_aggregate_advance(JsonlAggregate *aggregate, const JsonlBatch *batch,
 		take_values(aggregate, aggregate->method, &kept, states, places);
 }
 
-/* An average's state is its count and sum; floats add one that it never uses.
- */
+/* An average's state: count, sum and, for floats, an unused sum of squares. */
 static Datum
 average_state(const JsonlAggregate *aggregate, const JsonlPartial *state)
 {

@@ -84,8 +84,7 @@ filter_batch(AggregateNode *node, const JsonlBatch *batch)
 	return kept;
 }
 
-/* The executor does not run the scan, so its rows and time are counted here.
- */
+/* The executor does not run the scan, so we count its rows and time. */
 static JsonlBatch
 next_batch(AggregateNode *node)
 {

@@ -56,8 +56,7 @@ plan_node(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 static const CustomPathMethods path_methods = {.CustomName = "JsonlAggregate",
 											   .PlanCustomPath = plan_node};
 
-/* What a final aggregation needs below it; PostgreSQL keeps its own private.
- */
+/* What a final aggregation needs below it; core's function is private. */
 static PathTarget *
 partial_target(PlannerInfo *root, const PathTarget *final, Node *having)
 {
@@ -128,8 +127,7 @@ examine_target(Aggregation *aggregation)
 	Oid relid = table->relid;
 	ListCell *cell;
 
-	/* The planner sees the parameters of the scan's clauses, but not of ours.
-	 */
+	/* The planner tracks parameters in the scan's clauses, not in ours. */
 	if (has_other_inputs(all, NULL) || contain_volatile_functions(all) ||
 		has_other_inputs(
 			(Node *) extract_actual_clauses(table->other_clauses, false),
@@ -242,7 +240,10 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 					  RelOptInfo *input, RelOptInfo *output, void *extra)
 {
 	const GroupPathExtraData *grouping = extra;
-	Aggregation aggregation = {root, input, output, output->reltarget};
+	Aggregation aggregation = {.root = root,
+							   .input = input,
+							   .output = output,
+							   .target = output->reltarget};
 	bool is_partial = stage == UPPERREL_PARTIAL_GROUP_AGG;
 	int workers;
 
@@ -306,7 +307,8 @@ ignores_repeats(PlannerInfo *root)
 void
 jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel)
 {
-	Aggregation aggregation = {root, rel, rel, rel->reltarget};
+	Aggregation aggregation = {
+		.root = root, .input = rel, .output = rel, .target = rel->reltarget};
 	bool has_distinct =
 		root->parse->distinctClause != NIL || root->numOrderedAggs > 0;
 	int workers = jsonl_parallel_workers(root, rel);

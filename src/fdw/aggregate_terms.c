@@ -30,8 +30,7 @@ typedef struct Inputs
 static bool
 is_text_column(const Var *column)
 {
-	return column &&
-		   (column->vartype == TEXTOID || column->vartype == VARCHAROID);
+	return column && jsonl_is_text_type(column->vartype);
 }
 
 /*

@@ -118,12 +118,6 @@ new_clause(const Var *column, JsonlTest test, bool is_negated)
 	return pushed;
 }
 
-static bool
-is_text_type(Oid type)
-{
-	return type == TEXTOID || type == VARCHAROID;
-}
-
 static JsonlTest
 choose_test(const JsonlPushedClause *pushed, Oid operand_type)
 {
@@ -135,7 +129,7 @@ choose_test(const JsonlPushedClause *pushed, Oid operand_type)
 		return pushed->is_list ? JSONL_KEY_IN_SET : JSONL_KEY_IN_RANGE;
 
 	/* Only then is equality that of the bytes. */
-	if (is_text_type(type) && operand_type == TEXTOID &&
+	if (jsonl_is_text_type(type) && operand_type == TEXTOID &&
 		(pushed->comparison == JSONL_EQUAL ||
 		 pushed->comparison == JSONL_LIKE) &&
 		OidIsValid(pushed->collation) &&
@@ -145,8 +139,8 @@ choose_test(const JsonlPushedClause *pushed, Oid operand_type)
 }
 
 static JsonlPushedClause *
-push_operator(Oid operator, List * arguments, int side, Oid collation,
-			  bool is_list, Oid relid)
+push_operator(Oid opno, List *arguments, int side, Oid collation, bool is_list,
+			  Oid relid)
 {
 	Var *column = jsonl_plain_column(list_nth(arguments, side), relid);
 	Node *operand = list_nth(arguments, 1 - side);
@@ -155,14 +149,13 @@ push_operator(Oid operator, List * arguments, int side, Oid collation,
 	Oid types[2];
 	size_t i = 0;
 
-	if (!column ||
-		operator>= FirstGenbkiObjectId || contain_var_clause(operand) ||
-		!is_steady(operand) ||
+	if (!column || opno >= FirstGenbkiObjectId ||
+		contain_var_clause(operand) || !is_steady(operand) ||
 		!(jsonl_has_order_key(column->vartype) ||
-		  is_text_type(column->vartype) || column->vartype == NUMERICOID ||
-		  column->vartype == UUIDOID))
+		  jsonl_is_text_type(column->vartype) ||
+		  column->vartype == NUMERICOID || column->vartype == UUIDOID))
 		return NULL;
-	name = get_opname(operator);
+	name = get_opname(opno);
 	while (i < lengthof(operators) && strcmp(operators[i].name, name) != 0)
 		i++;
 	if (i == lengthof(operators) ||
@@ -173,11 +166,11 @@ push_operator(Oid operator, List * arguments, int side, Oid collation,
 	pushed->comparison = side == 0 ? operators[i].comparison :
 									 JSONL_GREATER - operators[i].comparison;
 	pushed->is_list = is_list;
-	pushed->function = get_opcode(operator);
+	pushed->function = get_opcode(opno);
 	pushed->collation = collation;
 	pushed->operand = (Expr *) operand;
 	pushed->filter.column_argument = side;
-	op_input_types(operator, & types[0], &types[1]);
+	op_input_types(opno, &types[0], &types[1]);
 	pushed->test = choose_test(pushed, types[1 - side]);
 	return pushed;
 }

@@ -188,8 +188,7 @@ jsonl_parallel_workers(PlannerInfo *root, RelOptInfo *rel)
 	workers = compute_parallel_worker(rel, jsonl_pages_of(input->bytes), -1,
 									  Max(most, 0));
 
-	/* A small table must not keep a larger one from being joined in workers.
-	 */
+	/* A small table must not keep a larger one out of a parallel join. */
 	if (workers == 0 && root->simple_rel_array_size > 2)
 		return 1;
 	return workers;

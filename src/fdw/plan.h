@@ -1,7 +1,6 @@
 /*
  * plan.h
- *	  What the planner knows of a table, for scans and for aggregates over
- *them.
+ *	  What the planner knows of a table, for scans and aggregates.
  */
 #ifndef JSONL_PLAN_H
 #define JSONL_PLAN_H

@@ -98,8 +98,7 @@ set_operands(ForeignScanState *node)
 	scan->has_operands = true;
 }
 
-/* PostgreSQL sums this counter over the workers, and has no use for it here.
- */
+/* PostgreSQL sums this counter over workers, and leaves it unused here. */
 static inline void
 count_filtered(ForeignScanState *node)
 {

@@ -286,10 +286,10 @@ jsonl_document_next(JsonlDocumentFramer *framer, JsonlPiece *piece)
 		return false;
 
 	records = (const JsonlRecord *) framer->records.bytes;
-	*piece = (JsonlPiece){{framer->output.bytes,
-						   records[framer->record_count - 1].end + 1, records},
-						  0,
-						  framer->value_is_cut && !framer->error};
+	*piece = (JsonlPiece){.chunk = {framer->output.bytes,
+									records[framer->record_count - 1].end + 1,
+									records},
+						  .is_cut = framer->value_is_cut && !framer->error};
 	memset(framer->output.bytes + piece->chunk.length, 0, JSONL_PADDING);
 	return true;
 }

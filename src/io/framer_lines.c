@@ -105,8 +105,9 @@ cut_line(JsonlLineFramer *framer, JsonlPiece *piece)
 	jsonl_buffer_reserve(&framer->cut, &framer->feed->allocator, length + 1);
 	memcpy(framer->cut.bytes, unread(framer), length);
 	framer->cut.bytes[length] = '\n';
-	*piece = (JsonlPiece){
-		{framer->cut.bytes, length + 1, NULL}, framer->offset, true};
+	*piece = (JsonlPiece){.chunk = {framer->cut.bytes, length + 1},
+						  .offset = framer->offset,
+						  .is_cut = true};
 	framer->in_others_line = true;
 }
 
@@ -127,8 +128,8 @@ take_lines(JsonlLineFramer *framer, JsonlPiece *piece)
 		while (unread(framer)[length - 1] != '\n')
 			length--;
 	}
-	*piece =
-		(JsonlPiece){{unread(framer), length, NULL}, framer->offset, false};
+	*piece = (JsonlPiece){.chunk = {unread(framer), length},
+						  .offset = framer->offset};
 	consume(framer, length);
 }
 

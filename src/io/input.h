@@ -55,8 +55,7 @@ extern void jsonl_input_init(JsonlInput *input);
 /* The files are listed at the first call. */
 extern JsonlWork *jsonl_input_work(JsonlInput *input);
 
-/* Use this shared copy of the work or, given NULL, go back to a private one.
- */
+/* Use this shared copy of the work or, given NULL, the private one again. */
 extern void jsonl_input_share_work(JsonlInput *input, JsonlWork *shared);
 
 /* *starts_unit tells that the piece does not follow the one before. */
@@ -66,8 +65,7 @@ extern bool jsonl_input_next(JsonlInput *input, JsonlPiece *piece,
 /* The lines of the open file before an offset, which must never decrease. */
 extern int64 jsonl_input_lines_before(JsonlInput *input, uint64 offset);
 
-/* Let go of the open file and the buffers; shared work is not started again.
- */
+/* Let go of the file and the buffers, and start private work again. */
 extern void jsonl_input_rewind(JsonlInput *input);
 
 #endif

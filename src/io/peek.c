@@ -60,7 +60,7 @@ static void
 read_start(const char *path, char *into, size_t size, JsonlPeek *peek)
 {
 	JsonlSource *file = jsonl_open_file(path, NULL);
-	Meter meter = {*file, file, true};
+	Meter meter = {.source = *file, .file = file, .is_on = true};
 	JsonlSource *content;
 
 	meter.source.read = read_metered;
@@ -88,8 +88,7 @@ jsonl_peek_file(const char *path, char *into, size_t size, JsonlPeek *peek)
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	volatile bool succeeded = true;
 
-	/* No subtransaction is needed, as sources hold only what a context frees.
-	 */
+	/* Sources hold only what a context frees, so no subtransaction. */
 	PG_TRY();
 	{
 		read_start(path, into, size, peek);

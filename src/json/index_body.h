@@ -218,8 +218,7 @@ index_chunk(JsonlScanner *scanner)
 		uint64_t with_escapes = 0;
 		bool is_suspect;
 
-		/* Noting blocks for later spares a branch that no one could predict.
-		 */
+		/* Noting blocks for later spares an unpredictable branch. */
 		for (size_t at = start, bit = 1; at < end; at += JSONL_BLOCK, bit *= 2)
 		{
 			bool has_utf8;

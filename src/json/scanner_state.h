@@ -108,8 +108,7 @@ extern size_t jsonl_pass_nonfinite(JsonlScanner *scanner, size_t at);
 extern size_t jsonl_pass_bad_line(JsonlScanner *scanner, int line);
 extern void jsonl_check_suspect_lines(JsonlScanner *scanner);
 
-/* The first position from "at" on whose bit is set.  LF has one in each map.
- */
+/* The first position from "at" on whose bit is set, as LF's always is. */
 JSONL_INLINE size_t
 jsonl_next_bit(const uint8_t *map, size_t at)
 {

@@ -1,7 +1,6 @@
 /*
  * text_body.h
- *	  Unescaping, counting and searching, a vector at a time.  Part of
- *variant_body.h.
+ *	  Unescaping, counting and searching by vectors.  Part of variant_body.h.
  */
 
 /* The bits of the first "count" lanes. */

@@ -47,7 +47,6 @@ jsonl_kind_of(const char *value)
 JSONL_INLINE const char *
 jsonl_next_token(const char *at)
 {
-
 	while ((unsigned char) *at <= ' ' || *at == ',' || *at == ':')
 		at++;
 	return at;

@@ -116,8 +116,7 @@ vector_bits(Vector v)
 	return (uint32_t) (low * gather >> 56 | (high * gather >> 56) << 8);
 }
 
-/* Store the lanes whose bit is not set, and perhaps more; returns their end.
- */
+/* Store the lanes whose bit is clear, and perhaps more; returns their end. */
 PRIMITIVE char *
 vector_store_without(char *into, Vector v, uint32_t unwanted)
 {

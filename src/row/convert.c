@@ -237,8 +237,7 @@ convert_present(JsonlConversion *conversion, JsonlConverter *converter,
 		case JSONL_AS_COMPOSITE:
 			return jsonl_convert_composite(conversion, converter, json, value);
 		default:
-			/* interval_in() skips punctuation: {"days":1} would be a second.
-			 */
+			/* interval_in() would read {"days":1} as one second. */
 			if (converter->type == INTERVALOID &&
 				jsonl_is_opening(*json.start))
 				return jsonl_refuse(conversion, converter);

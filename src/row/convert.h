@@ -33,8 +33,7 @@ extern bool jsonl_convert(JsonlConversion *conversion,
 						  JsonlConverter *converter, JsonlText json,
 						  Datum *value, bool *isnull);
 
-/* Convert a string in UTF-8 that is not JSON; NULL stands for a missing one.
- */
+/* Convert a UTF-8 string that is not JSON; NULL stands for a missing one. */
 extern bool jsonl_convert_string(JsonlConversion *conversion,
 								 JsonlConverter *converter, const char *string,
 								 Datum *value, bool *isnull);

@@ -155,6 +155,17 @@ add_regular_elements(Builder *builder, JsonlText json)
 	return add_elements(builder, json.start, 0);
 }
 
+/* Start again, with what lies below these dimensions as the elements. */
+static bool
+add_nested_elements(Builder *builder, JsonlText json, int dimension_count)
+{
+	*builder = (Builder){.conversion = builder->conversion,
+						 .converter = builder->converter,
+						 .dimension_count = dimension_count,
+						 .allows_nested = true};
+	return add_elements(builder, json.start, 0);
+}
+
 /* Elements that are arrays themselves get as much of the nesting as fits. */
 static bool
 add_array_elements(Builder *builder, JsonlText json)
@@ -164,9 +175,7 @@ add_array_elements(Builder *builder, JsonlText json)
 
 	for (int count = 1; count <= MAXDIM; count++)
 	{
-		*builder = (Builder){
-			builder->conversion, builder->converter, count, {0}, true};
-		if (add_elements(builder, json.start, 0))
+		if (add_nested_elements(builder, json, count))
 			return true;
 		if (problem->is_fatal)
 			return false;
@@ -196,9 +205,7 @@ add_all_elements(Builder *builder, JsonlText json)
 	if (builder->conversion->problem.is_fatal || !can_hold_array ||
 		(builder->dimension_count == 1 && !builder->is_ragged))
 		return false;
-	*builder =
-		(Builder){builder->conversion, builder->converter, 1, {0}, true};
-	return add_elements(builder, json.start, 0);
+	return add_nested_elements(builder, json, 1);
 }
 
 /* The bytes that an element takes, with the padding after it. */
@@ -288,7 +295,8 @@ jsonl_convert_array(JsonlConversion *conversion, JsonlConverter *converter,
 					JsonlText json, Datum *value)
 {
 	Builder builder = {
-		conversion, converter,
+		.conversion = conversion,
+		.converter = converter,
 		.room = Min(converter->extras.capacity, ELEMENTS_AT_A_TIME)};
 	bool must_recover = conversion->must_recover;
 	bool is_added;

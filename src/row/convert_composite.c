@@ -55,9 +55,11 @@ jsonl_prepare_composite(JsonlConverter *converter, const char *datetime_format)
 			jsonl_rule_capture(paths, &fields[i].rule);
 	}
 	*composite =
-		(JsonlComposite){description, jsonl_scanner_create(paths, true),
-						 fields, palloc0(description->natts * sizeof(Datum)),
-						 palloc(description->natts * sizeof(bool))};
+		(JsonlComposite){.description = description,
+						 .scanner = jsonl_scanner_create(paths, true),
+						 .fields = fields,
+						 .values = palloc0(description->natts * sizeof(Datum)),
+						 .nulls = palloc(description->natts * sizeof(bool))};
 	converter->composite = composite;
 }
 

@@ -1,7 +1,6 @@
 /*
  * convert_jsonb.c
- *	  Writes jsonb's stored form (see utils/jsonb.h) straight from checked
- *text.
+ *	  Writes jsonb's stored form (see utils/jsonb.h) from checked text.
  *
  * An object's header needs its members counted and sorted, so the tokens are
  * first listed on a tape.  The tape and the stack of members are the
@@ -103,7 +102,8 @@ list_tokens(Builder *builder)
 		}
 		if (open != NO_TOKEN)
 			tokens[open].length++;
-		tokens[count] = (Token){(uint32) (start - builder->text), 0, 0, open};
+		tokens[count] =
+			(Token){.start = (uint32) (start - builder->text), .next = open};
 		if (jsonl_is_opening(*start))
 			open = count;
 		else

@@ -25,8 +25,7 @@ to_server(JsonlConversion *conversion, JsonlText *text)
 			   NULL);
 }
 
-/* A string unescaped, or anything else as written, in the server's encoding.
- */
+/* A string unescaped, or else the text as written, in server encoding. */
 bool
 jsonl_server_text(JsonlConversion *conversion, JsonlText json,
 				  JsonlText *result)

@@ -143,8 +143,7 @@ note_word(Reading *reading, const char *field)
 	return true;
 }
 
-/* 2024-01-31, 31-jan-2024, europe/oslo, gmt+2 and 101500-05 are all of these.
- */
+/* A field such as 2024-01-31, 31-jan-2024, europe/oslo, gmt+2 or 101500-05. */
 static bool
 note_date_field(Reading *reading, const char *field)
 {

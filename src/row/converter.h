@@ -53,8 +53,9 @@ struct JsonlConverter
 	int epoch_scale;		/* from the epoch's unit to microseconds */
 	bool is_epoch;
 	text *template;
-	JsonlConverter
-		*inner; /* an array's element, a domain's base, jsonb's numeric */
+
+	/* An array's element, a domain's base, or jsonb's numeric. */
+	JsonlConverter *inner;
 	struct JsonlComposite *composite;
 	struct JsonlDomain *domain;
 
@@ -89,7 +90,6 @@ extern bool jsonl_uuid_shortcut(JsonlConversion *conversion, JsonlText json,
 								Datum *value);
 
 /* convert_number.c */
-
 extern bool jsonl_convert_number(JsonlConversion *conversion,
 								 JsonlConverter *converter, JsonlText json,
 								 Datum *value);
@@ -110,8 +110,7 @@ extern bool jsonl_convert_time_text(JsonlConversion *conversion,
 extern bool jsonl_refuse_unclear_time(JsonlConversion *conversion,
 									  const char *reason);
 
-/* convert_jsonb.c; "omitted" lists where the values of members to drop start
- */
+/* convert_jsonb.c; "omitted" points to the values of members to drop */
 extern bool jsonl_convert_jsonb(JsonlConversion *conversion,
 								JsonlConverter *converter, JsonlText json,
 								const char *const *omitted, int omitted_count,

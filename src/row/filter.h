@@ -72,6 +72,12 @@ jsonl_is_float_type(Oid type)
 }
 
 static inline bool
+jsonl_is_text_type(Oid type)
+{
+	return type == TEXTOID || type == VARCHAROID;
+}
+
+static inline bool
 jsonl_has_order_key(Oid type)
 {
 	return jsonl_is_integer_type(type) || jsonl_is_float_type(type) ||

@@ -1,7 +1,8 @@
 /*
  * numeric.c
- *	  Writes and reads small values in numeric's stored form.  Allocates
- *nothing.
+ *	  Writes and reads small values in numeric's stored form.
+ *
+ * Nothing here allocates.
  */
 #include "postgres.h"
 

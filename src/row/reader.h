@@ -117,8 +117,7 @@ extern JsonlLocation jsonl_reader_location(JsonlReader *reader);
 /* Whether sample_size has made the reader leave anything out. */
 extern bool jsonl_reader_sampled(const JsonlReader *reader);
 
-/* What the reader would make of want_file for this path.  Nothing is opened.
- */
+/* What want_file says of this path.  Nothing is opened. */
 extern bool jsonl_reader_wants_file(JsonlReader *reader, const char *path);
 
 /* For sharing its work among processes, and for its totals. */

@@ -23,6 +23,17 @@
 /* Escaping can make a line four times as long, and text holds a gigabyte. */
 #define LONGEST_ESCAPED_RAW ((size_t) 255 * 1024 * 1024)
 
+/* The columns of jsonl_rejects(). */
+enum
+{
+	FIELD_FILENAME,
+	FIELD_LINE,
+	FIELD_OFFSET,
+	FIELD_COLUMN,
+	FIELD_REASON,
+	FIELD_RAW
+};
+
 /* Control characters could forge lines of the log, or drive a terminal. */
 static void
 append_on_one_line(StringInfo out, const char *string)
@@ -138,19 +149,20 @@ jsonl_reject_values(const JsonlReject *reject, bool may_show_text,
 {
 	JsonlText raw = reject->raw;
 	const char *texts[JSONL_REJECT_COLUMNS] = {
-		reject->location.name, NULL, NULL, reject->column,
-		reason_of(reject, may_show_text)};
+		[FIELD_FILENAME] = reject->location.name,
+		[FIELD_COLUMN] = reject->column,
+		[FIELD_REASON] = reason_of(reject, may_show_text)};
 
 	if (raw.length > LONGEST_ESCAPED_RAW &&
 		!pg_verify_mbstr(PG_UTF8, raw.start, (int) raw.length, true))
 		raw.length = LONGEST_ESCAPED_RAW;
-	texts[5] = may_show_text ? jsonl_printable(raw) : NULL;
+	texts[FIELD_RAW] = may_show_text ? jsonl_printable(raw) : NULL;
 	for (int i = 0; i < JSONL_REJECT_COLUMNS; i++)
 	{
 		nulls[i] = texts[i] == NULL;
 		values[i] = texts[i] ? CStringGetTextDatum(texts[i]) : (Datum) 0;
 	}
-	values[1] = Int64GetDatum(reject->location.line);
-	values[2] = Int64GetDatum(reject->location.offset);
-	nulls[1] = nulls[2] = false;
+	values[FIELD_LINE] = Int64GetDatum(reject->location.line);
+	values[FIELD_OFFSET] = Int64GetDatum(reject->location.offset);
+	nulls[FIELD_LINE] = nulls[FIELD_OFFSET] = false;
 }
