@@ -40,7 +40,8 @@ jsonl_padded_copy(const char *string)
 	size_t length = strlen(string);
 	char *block = palloc0(JSONL_PADDING + length + JSONL_PADDING);
 
-	return (JsonlText){memcpy(block + JSONL_PADDING, string, length), length};
+	return (JsonlText){memcpy(block + JSONL_PADDING, string, length + 1),
+					   length};
 }
 
 void

@@ -45,11 +45,12 @@ define_scanner_setting(void)
 void
 jsonl_define_settings(void)
 {
+	/* It bounds memory, and decides which lines a table has. */
 	DefineCustomIntVariable("jsonl_fdw.max_line_size",
 							"Sets the longest line that is read.",
 							"A longer line is rejected.", &jsonl_max_line_size,
 							jsonl_max_line_size, 1, GREATEST_LINE_SIZE,
-							PGC_USERSET, GUC_UNIT_BYTE, NULL, NULL, NULL);
+							PGC_SUSET, GUC_UNIT_BYTE, NULL, NULL, NULL);
 	DefineCustomIntVariable(
 		"jsonl_fdw.range_size",
 		"Sets how much of a file a parallel worker claims at a time.", NULL,

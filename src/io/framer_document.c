@@ -218,6 +218,17 @@ add_record(JsonlDocumentFramer *framer)
 	return true;
 }
 
+static bool
+take_byte_order_mark(JsonlDocumentFramer *framer)
+{
+	for (const char *byte = "\xEF\xBB\xBF"; *byte; byte++)
+	{
+		if (take(framer) != (unsigned char) *byte)
+			return fail(framer, "expected a value");
+	}
+	return true;
+}
+
 /* Take one value, or one piece of what lies between values. */
 static bool
 advance(JsonlDocumentFramer *framer)
@@ -234,9 +245,7 @@ advance(JsonlDocumentFramer *framer)
 	if (c == '/' && framer->lenient)
 		return take(framer) == '/' && take_comment(framer);
 	if (place == JSONL_BETWEEN_VALUES && c == 0xEF)
-		return (take(framer) == 0xEF && take(framer) == 0xBB &&
-				take(framer) == 0xBF) ||
-			   fail(framer, "expected a value");
+		return take_byte_order_mark(framer);
 
 	if (place == JSONL_BETWEEN_VALUES && c == '[')
 		framer->place = JSONL_BEFORE_FIRST_ELEMENT;

@@ -113,8 +113,14 @@ jsonl_input_work(JsonlInput *input)
 	else if (paths == NIL)
 		paths = jsonl_list_files(options->filename, false);
 	if (paths == NIL && !input->is_quiet)
-		ereport(NOTICE, (errcode(ERRCODE_NO_DATA),
-						 errmsg("no files match \"%s\"", options->filename)));
+		ereport(
+			NOTICE,
+			(errcode(ERRCODE_NO_DATA),
+			 errmsg("no files match \"%s\"", options->filename),
+			 strchr(options->filename, '=') ?
+				 errhint(
+					 "To read the folders that a pattern matches, end it with a slash.") :
+				 0));
 	input->work = input->own_work = jsonl_work_create(
 		input->context, paths, in_ranges ? jsonl_range_size : 0);
 	MemoryContextSwitchTo(caller);

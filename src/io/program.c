@@ -24,8 +24,6 @@
 /* How long an unwanted child has to end by itself, in milliseconds. */
 #define GRACE_PERIOD 200
 
-extern char **environ;
-
 typedef struct ProgramSource
 {
 	JsonlSource source;

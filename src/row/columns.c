@@ -172,21 +172,10 @@ list_used_columns(JsonlColumns *columns, Relation table)
 	columns->used = list_concat(columns->used, generated);
 }
 
-void
-jsonl_columns_init(JsonlColumns *columns, const JsonlReaderSpec *spec)
+static void
+map_columns(JsonlColumns *columns, const JsonlReaderSpec *spec)
 {
-	JsonlAllocator allocator = jsonl_context_allocator(CurrentMemoryContext);
 	ListCell *cell;
-
-	columns->count =
-		spec->table ? RelationGetNumberOfAttributes(spec->table) : 0;
-	columns->all = palloc0(columns->count * sizeof(JsonlColumn));
-	columns->paths = jsonl_paths_create(&allocator, columns->count);
-	columns->is_lenient = spec->options->reject != JSONL_REJECT_RAISE;
-	columns->conversion.replace_bad_characters =
-		spec->options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE;
-	columns->conversion.may_show_text = spec->may_show_text;
-	jsonl_arena_init(&columns->conversion.arena);
 
 	foreach(cell, spec->copy_columns)
 		declare_column(columns, spec, (AttrNumber) lfirst_int(cell));
@@ -219,6 +208,24 @@ jsonl_columns_init(JsonlColumns *columns, const JsonlReaderSpec *spec)
 			columns->captured = lappend(columns->captured, column);
 		}
 	}
+}
+
+void
+jsonl_columns_init(JsonlColumns *columns, const JsonlReaderSpec *spec)
+{
+	JsonlAllocator allocator = jsonl_context_allocator(CurrentMemoryContext);
+
+	columns->count =
+		spec->table ? RelationGetNumberOfAttributes(spec->table) : 0;
+	columns->all = palloc0(columns->count * sizeof(JsonlColumn));
+	columns->paths = jsonl_paths_create(&allocator, columns->count);
+	columns->is_lenient = spec->options->reject != JSONL_REJECT_RAISE;
+	columns->conversion.replace_bad_characters =
+		spec->options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE;
+	columns->conversion.may_show_text = spec->may_show_text;
+	jsonl_arena_init(&columns->conversion.arena);
+	if (spec->table)
+		map_columns(columns, spec);
 }
 
 bool
