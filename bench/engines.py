@@ -171,9 +171,8 @@ class Engines:
 
     def measure(self, task: Task, repeats: int) -> Timing:
         input_file = self.data.ensure(task.file)
-        if task.once or repeats == 1:
-            repeats = 1
-            self.data.warm(input_file)
+        self.data.warm(input_file)
+        repeats = 1 if task.once else repeats
         if task.engine not in PEERS:
             return self.postgres.measure(task, repeats, input_file)
         key = (task.engine, task.cores)

@@ -103,18 +103,26 @@ next_batch(AggregateNode *node)
 	return batch;
 }
 
+/* A table that has just doubled has paid for its room, and may fill it. */
+static bool
+is_full(const JsonlGroups *groups)
+{
+	size_t limit = get_hash_memory_limit();
+	size_t used = MemoryContextMemAllocated(groups->context, false);
+	bool has_room = groups->count + JSONL_BATCH_LINES <= groups->capacity;
+
+	return groups->count > 1 && used / (has_room ? 2 : 1) >= limit;
+}
+
 static void
 fill_groups(AggregateNode *node)
 {
 	JsonlGroups *groups = &node->groups;
 	MemoryContext caller = MemoryContextSwitchTo(node->batch_context);
-	size_t limit = get_hash_memory_limit();
 
 	jsonl_groups_reset(groups);
 	node->groups_given = 0;
-	while (!node->scan_is_done &&
-		   (groups->count <= 1 ||
-			MemoryContextMemAllocated(groups->context, false) < limit))
+	while (!node->scan_is_done && !is_full(groups))
 	{
 		JsonlBatch batch = next_batch(node);
 		const uint32 *places;

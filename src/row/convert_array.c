@@ -11,8 +11,9 @@
 #include "utils/array.h"
 #include "utils/memutils.h"
 
+#include "base/compat.h"
 #include "json/tokens.h"
-#include "row/shortcuts.h"
+#include "row/converter.h"
 
 /* Each element takes a Datum while the array is built. */
 #define MOST_ELEMENTS ((size_t) 64 * 1024 * 1024)
@@ -27,7 +28,7 @@ typedef struct Builder
 	int lengths[MAXDIM];
 	bool allows_nested; /* an array at the last dimension is an element */
 	bool is_ragged;
-	bool has_null;
+
 	size_t count;
 	size_t room;
 } Builder;
@@ -65,9 +66,8 @@ make_room(Builder *builder)
 	return true;
 }
 
-/* Add the elements of an innermost array; "kind" is as for the shortcuts. */
-JSONL_INLINE bool
-add_innermost(Builder *builder, const char *cursor, JsonlTypeKind kind)
+static bool
+add_innermost(Builder *builder, const char *cursor)
 {
 	JsonlConverter *converter = builder->converter;
 	JsonlText item;
@@ -83,33 +83,11 @@ add_innermost(Builder *builder, const char *cursor, JsonlTypeKind kind)
 			return refuse_shape(builder);
 		value = (Datum *) converter->items.bytes + builder->count;
 		isnull = (bool *) converter->extras.bytes + builder->count;
-		*isnull = false;
-		if (likely(*item.start != 'n' &&
-				   jsonl_take_shortcut(kind, builder->conversion,
-									   converter->inner, item, value)))
-			continue;
 		if (!jsonl_convert(builder->conversion, converter->inner, item, value,
 						   isnull))
 			return false;
-		builder->has_null |= *isnull;
 	}
 	return true;
-}
-
-static bool
-add_innermost_of_any_kind(Builder *builder, const char *cursor)
-{
-	switch (builder->converter->inner->kind)
-	{
-		case JSONL_AS_TEXT:
-			return add_innermost(builder, cursor, JSONL_AS_TEXT);
-		case JSONL_AS_INTEGER:
-			return add_innermost(builder, cursor, JSONL_AS_INTEGER);
-		case JSONL_AS_FLOAT8:
-			return add_innermost(builder, cursor, JSONL_AS_FLOAT8);
-		default:
-			return add_innermost(builder, cursor, JSONL_AS_INPUT);
-	}
 }
 
 static bool
@@ -122,7 +100,7 @@ add_elements(Builder *builder, const char *array, int dimension)
 
 	if (dimension + 1 == builder->dimension_count)
 	{
-		if (!add_innermost_of_any_kind(builder, cursor))
+		if (!add_innermost(builder, cursor))
 			return false;
 		length = (int) (builder->count - before);
 	}
@@ -230,38 +208,6 @@ data_size(const Builder *builder)
 	return size;
 }
 
-/* What construct_md_array() would make of the usual array, but sooner. */
-static ArrayType *
-write_without_nulls(const Builder *builder, size_t size)
-{
-	const JsonlConverter element = *builder->converter->inner;
-	const Datum *values = (const Datum *) builder->converter->items.bytes;
-	ArrayType *array = jsonl_arena_allocate(&builder->conversion->arena, size);
-	char *out;
-
-	*array = (ArrayType){.ndim = 1, .elemtype = element.type};
-	SET_VARSIZE(array, size);
-	ARR_DIMS(array)[0] = builder->lengths[0];
-	ARR_LBOUND(array)[0] = 1;
-	out = ARR_DATA_PTR(array);
-	for (size_t i = 0, count = builder->count; i < count; i++)
-	{
-		size_t step = element.by_value ? (size_t) element.length :
-										 element_size(&element, values[i]);
-
-		if (element.by_value)
-			store_att_byval(out, values[i], element.length);
-		else
-		{
-			memset(out + step - sizeof(int32), 0, sizeof(int32));
-			memcpy(out, DatumGetPointer(values[i]),
-				   VARSIZE(DatumGetPointer(values[i])));
-		}
-		out += step;
-	}
-	return array;
-}
-
 static bool
 write_array(Builder *builder, Datum *value)
 {
@@ -269,24 +215,15 @@ write_array(Builder *builder, Datum *value)
 	const JsonlConverter *element = converter->inner;
 	int lower_bounds[MAXDIM] = {1, 1, 1, 1, 1, 1};
 	size_t size = data_size(builder);
-	bool has_simple_elements =
-		element->kind == JSONL_AS_TEXT ||
-		(element->by_value &&
-		 element_size(element, 0) == (size_t) element->length);
 
 	if (!AllocSizeIsValid(size +
 						  ARR_OVERHEAD_WITHNULLS(MAXDIM, builder->count)))
 		return refuse(builder, "the array is too large");
-	if (has_simple_elements && builder->dimension_count == 1 &&
-		builder->count > 0 && !builder->has_null)
-		*value = PointerGetDatum(
-			write_without_nulls(builder, ARR_OVERHEAD_NONULLS(1) + size));
-	else
-		*value = PointerGetDatum(construct_md_array(
-			(Datum *) converter->items.bytes, (bool *) converter->extras.bytes,
-			builder->dimension_count, builder->lengths, lower_bounds,
-			element->type, element->length, element->by_value,
-			element->alignment));
+	*value = PointerGetDatum(construct_md_array(
+		(Datum *) converter->items.bytes, (bool *) converter->extras.bytes,
+		builder->dimension_count, builder->lengths, lower_bounds,
+		element->type, element->length, element->by_value,
+		element->alignment));
 	return true;
 }
 
@@ -294,10 +231,7 @@ bool
 jsonl_convert_array(JsonlConversion *conversion, JsonlConverter *converter,
 					JsonlText json, Datum *value)
 {
-	Builder builder = {
-		.conversion = conversion,
-		.converter = converter,
-		.room = Min(converter->extras.capacity, ELEMENTS_AT_A_TIME)};
+	Builder builder = {.conversion = conversion, .converter = converter};
 	bool must_recover = conversion->must_recover;
 	bool is_added;
 

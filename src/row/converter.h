@@ -116,6 +116,11 @@ extern bool jsonl_convert_jsonb(JsonlConversion *conversion,
 								const char *const *omitted, int omitted_count,
 								Datum *value);
 
+/* array_shortcut.c */
+extern bool jsonl_array_shortcut(JsonlConversion *conversion,
+								 const JsonlConverter *converter,
+								 JsonlText json, Datum *value);
+
 /* convert_array.c */
 extern bool jsonl_convert_array(JsonlConversion *conversion,
 								JsonlConverter *converter, JsonlText json,

@@ -129,9 +129,9 @@ settle_row(JsonlReader *reader, int row)
 	}
 }
 
-/* Gather the good rows up to the next bad line; returns how many. */
+/* Gather good rows, if lazily only up to a bad line; returns how many. */
 static int
-walk_lines(JsonlReader *reader)
+walk_lines(JsonlReader *reader, bool lazily)
 {
 	const JsonlColumns *columns = &reader->columns;
 	const uint8_t *status = reader->records.lines->status;
@@ -145,13 +145,13 @@ walk_lines(JsonlReader *reader)
 			(reader->kept[row] || columns->is_lenient))
 		{
 			/* Others' code may have effects, or an error that cannot wait. */
-			if (count > 0 && (columns->hazards & JSONL_UNAUDITED))
+			if (lazily && count > 0 && (columns->hazards & JSONL_UNAUDITED))
 				break;
 			settle_row(reader, row);
 		}
 		if (reader->bad_column || status[row] > JSONL_BLANK)
 		{
-			if (count > 0 &&
+			if (lazily && count > 0 &&
 				!(reader->bad_column && columns->conversion.problem.is_fatal))
 				break;
 			reject_line(reader);
@@ -230,8 +230,8 @@ prepare_batch(JsonlReader *reader, const JsonlLines *lines)
 	return 0;
 }
 
-const JsonlBatch *
-jsonl_reader_next_batch(JsonlReader *reader)
+static const JsonlBatch *
+read_batch(JsonlReader *reader, bool lazily)
 {
 	JsonlArena *arena = &reader->columns.conversion.arena;
 	MemoryContext caller = MemoryContextSwitchTo(arena->context);
@@ -243,7 +243,7 @@ jsonl_reader_next_batch(JsonlReader *reader)
 
 		if (reader->line < reader->line_count)
 		{
-			count = walk_lines(reader);
+			count = walk_lines(reader, lazily);
 			continue;
 		}
 		jsonl_arena_reset(arena);
@@ -261,11 +261,17 @@ jsonl_reader_next_batch(JsonlReader *reader)
 	return count > 0 ? &reader->batch : NULL;
 }
 
+const JsonlBatch *
+jsonl_reader_next_batch(JsonlReader *reader)
+{
+	return read_batch(reader, false);
+}
+
 bool
 jsonl_reader_next_row(JsonlReader *reader, Datum *values, bool *nulls)
 {
 	if (unlikely(reader->rows_taken == reader->batch.count) &&
-		!jsonl_reader_next_batch(reader))
+		!read_batch(reader, true))
 		return false;
 	jsonl_store_row(&reader->columns, reader->rows[reader->rows_taken++],
 					values, nulls);

@@ -99,7 +99,10 @@ extern JsonlReader *jsonl_reader_create(const JsonlReaderSpec *spec);
 extern bool jsonl_reader_next_row(JsonlReader *reader, Datum *values,
 								  bool *nulls);
 
-/* The next rows, never none, or NULL.  They last until the next call. */
+/*
+ * The next rows, never none, or NULL.  They last until the next call.  This is
+ * for those who read to the end: bad lines after them may be reported first.
+ */
 extern const JsonlBatch *jsonl_reader_next_batch(JsonlReader *reader);
 
 /*

@@ -9,6 +9,7 @@
 #define JSONL_SHORTCUTS_H
 
 #include "base/compat.h"
+#include "base/encoding.h"
 #include "json/numbers.h"
 #include "json/strings.h"
 #include "row/converter.h"
@@ -63,9 +64,9 @@ jsonl_numeric_shortcut(JsonlConversion *conversion,
 
 /* "kind" is the converter's; a loop passes a constant to get its own copy. */
 JSONL_INLINE bool
-jsonl_take_shortcut(JsonlTypeKind kind, JsonlConversion *conversion,
-					const JsonlConverter *converter, JsonlText json,
-					Datum *value)
+jsonl_take_scalar_shortcut(JsonlTypeKind kind, JsonlConversion *conversion,
+						   const JsonlConverter *converter, JsonlText json,
+						   Datum *value)
 {
 	int64_t integer = 0;
 	double wide = 0;
@@ -102,6 +103,20 @@ jsonl_take_shortcut(JsonlTypeKind kind, JsonlConversion *conversion,
 		default:
 			return false;
 	}
+}
+
+JSONL_INLINE bool
+jsonl_take_shortcut(JsonlTypeKind kind, JsonlConversion *conversion,
+					const JsonlConverter *converter, JsonlText json,
+					Datum *value)
+{
+	if (kind == JSONL_AS_ARRAY)
+		return jsonl_array_shortcut(conversion, converter, json, value);
+	if (kind == JSONL_AS_JSON)
+		return jsonl_server_takes_utf8() &&
+			   jsonl_convert_json(conversion, json, value);
+	return jsonl_take_scalar_shortcut(kind, conversion, converter, json,
+									  value);
 }
 
 #endif
