@@ -46,7 +46,7 @@ write_elements(JsonlConversion *conversion, const JsonlConverter *element,
 	JsonlText item;
 	Datum value;
 
-	for (; out && jsonl_next_item(&cursor, &item); count++)
+	for (; jsonl_next_item(&cursor, &item); count++)
 	{
 		if (kind == JSONL_AS_TEXT)
 			out = write_string(conversion, element, item, out);
@@ -57,6 +57,8 @@ write_elements(JsonlConversion *conversion, const JsonlConverter *element,
 			out += length;
 		}
 		else
+			out = NULL;
+		if (!out)
 			return NULL;
 	}
 	ARR_DIMS(array)[0] = count;

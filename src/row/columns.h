@@ -118,6 +118,16 @@ extern bool jsonl_set_file_value(JsonlColumns *columns, JsonlColumn *column,
 extern bool jsonl_settle_value(JsonlColumns *columns, JsonlColumn *column,
 							   int row, JsonlText *json);
 
+/* The value of a line or offset column. */
+static inline int64
+jsonl_position_value(const JsonlColumns *columns, const JsonlColumn *column,
+					 int row)
+{
+	return column->origin == JSONL_FROM_LINE ?
+			   jsonl_record_line(columns->records, row) :
+			   jsonl_record_offset(columns->records, row);
+}
+
 /* Copy one row of the wanted columns' vectors. */
 static inline void
 jsonl_store_row(const JsonlColumns *columns, int row, Datum *values,

@@ -79,7 +79,7 @@ extern bool jsonl_convert_by_input(JsonlConversion *conversion,
 
 /* convert_text.c */
 extern bool jsonl_server_text(JsonlConversion *conversion, JsonlText json,
-							  JsonlText *text);
+							  JsonlText *result);
 extern char *jsonl_server_string(JsonlConversion *conversion, JsonlText json);
 extern bool jsonl_convert_text(JsonlConversion *conversion,
 							   JsonlConverter *converter, JsonlText json,

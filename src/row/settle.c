@@ -62,7 +62,6 @@ compute_value(JsonlColumns *columns, JsonlColumn *column, int row,
 			  JsonlText *json, Datum *value, bool *isnull)
 {
 	JsonlConversion *conversion = &columns->conversion;
-	int64 number;
 
 	switch (column->origin)
 	{
@@ -77,18 +76,16 @@ compute_value(JsonlColumns *columns, JsonlColumn *column, int row,
 		case JSONL_FROM_EXPRESSION:
 			return compute_expression(columns, column, row, value, isnull);
 		case JSONL_FROM_LINE:
-			number = jsonl_record_line(columns->records, row);
-			break;
 		case JSONL_FROM_OFFSET:
-			number = jsonl_record_offset(columns->records, row);
-			break;
+			return jsonl_convert(
+				conversion, column->converter,
+				jsonl_padded_copy(psprintf(
+					INT64_FORMAT, jsonl_position_value(columns, column, row))),
+				value, isnull);
 		default:
 			return jsonl_convert_string(conversion, column->converter,
 										column->file_string, value, isnull);
 	}
-	return jsonl_convert(conversion, column->converter,
-						 jsonl_padded_copy(psprintf(INT64_FORMAT, number)),
-						 value, isnull);
 }
 
 /* Apply bad_value and NOT NULL to what computing gave. */
@@ -167,9 +164,11 @@ jsonl_set_file_value(JsonlColumns *columns, JsonlColumn *column,
 			partition_value(path, jsonl_to_utf8(column->options.partition));
 
 	conversion->must_recover = true;
-	column->file_value_is_good = admit_value(
-		columns, column,
-		compute_value(columns, column, 0, NULL, value, isnull), value, isnull);
+	column->file_value_is_good =
+		admit_value(columns, column,
+					jsonl_convert_string(conversion, column->converter,
+										 column->file_string, value, isnull),
+					value, isnull);
 	if (column->file_value_is_good && !*isnull)
 		*value = datumCopy(*value, type->by_value, type->length);
 	return column->file_value_is_good || !conversion->problem.is_fatal;

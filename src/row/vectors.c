@@ -164,10 +164,8 @@ fill_from_elsewhere(JsonlColumns *columns, JsonlColumn *column, int row)
 			column->vector.nulls[row] = column->file_isnull;
 			return column->file_value_is_good;
 		case JSONL_FROM_LINE:
-			number = jsonl_record_line(columns->records, row);
-			break;
 		case JSONL_FROM_OFFSET:
-			number = jsonl_record_offset(columns->records, row);
+			number = jsonl_position_value(columns, column, row);
 			break;
 		default:
 			return false;
