@@ -48,7 +48,7 @@ class Pushdown(ClusterTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        has_icu = cls.node.sql("SELECT 1 FROM pg_collation WHERE collprovider = 'i'")
+        has_icu = cls.node.sql("SELECT 1 FROM pg_collation WHERE collname ~ 'x-icu'")
         cls.node.sql(
             "CREATE COLLATION caseless "
             + (
