@@ -31,8 +31,10 @@ class ClusterTest(unittest.TestCase):
 
     def run(self, result=None):
         # Here, not in setUp, so that an override of setUp cannot lose them.
-        self.addCleanup(self.node.check_log)
-        self.addCleanup(self.node.disconnect)
+        # A class that is skipped has no node.
+        if hasattr(self, "node"):
+            self.addCleanup(self.node.check_log)
+            self.addCleanup(self.node.disconnect)
         return super().run(result)
 
     def new_cluster(self, installation=None):
