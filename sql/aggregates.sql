@@ -54,4 +54,20 @@ CALL write_query('jsonl_test/t.jsonl', $$
 SELECT min(h) < 0, min(hashtext(s)) = min(h), max(hashtext(s)) = max(h), min(g) = min(h) FROM t;
 SELECT sum((SELECT count(*) FROM t WHERE h = hashtext(i::text))) FROM generate_series(1, 50) i;
 
+-- jsonb that is only counted is not built, yet is rejected just when it would be.
+CALL make_table('j jsonb', concat_ws(E'\n', '{"j": [1e999]}', '{"j": null}', '{}',
+	format('{"j": ["%s"]}', repeat('7', 20000))), $$reject 'skip'$$);
+SELECT count(*), count(j) FROM t;
+CALL make_table('j jsonb', '{"j": [1e999999]}'::text, $$reject 'skip'$$);
+SELECT count(*), count(j) FROM t;
+CALL make_table('j jsonb', format('{"j": [0.%s]}', repeat('7', 20000)), $$reject 'skip'$$);
+SELECT count(*), count(j) FROM t;
+CALL make_table('j jsonb', '{"j": {"\u0000": 1}}'::text, $$reject 'skip'$$);
+SELECT count(*), count(j) FROM t;
+
+-- json as text, and single calls with NULL inputs and NULL results.
+CALL make_table('j json, a int[]', E'{"j": ["é", 1], "a": [5, 6]}\n{"a": []}\n{}'::text);
+SELECT sum(length(j::text)), sum(octet_length(j::text)), max(j::text),
+	sum(cardinality(a)), count(cardinality(a)), count(array_length(a, 1)) FROM t;
+
 \i sql/include/teardown.sql

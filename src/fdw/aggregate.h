@@ -40,7 +40,9 @@ typedef struct JsonlTerm
 	int column;		/* attribute number - 1 */
 	ExprState *expression;
 	ExprContext *context;
-	List *inputs; /* the terms that the expression is over */
+	List *inputs;		   /* the terms that the expression is over */
+	FunctionCallInfo call; /* if that is all that the expression is */
+	Datum *call_input;
 	JsonlVector results;
 } JsonlTerm;
 

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include "executor/executor.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
@@ -27,10 +28,21 @@ typedef struct Inputs
 	List *expressions;
 } Inputs;
 
-static bool
-is_text_column(const Var *column)
+/* The column whose values are this text as they stand, or NULL. */
+static Var *
+text_column(Expr *expression, Oid relid)
 {
-	return column && jsonl_is_text_type(column->vartype);
+	bool is_cast = IsA(expression, CoerceViaIO) &&
+				   exprType((Node *) expression) == TEXTOID;
+	Var *column = jsonl_plain_column(
+		is_cast ? ((CoerceViaIO *) expression)->arg : expression, relid);
+	Oid type = column ? column->vartype : InvalidOid;
+
+	/* json is stored as its text. */
+	return type == TEXTOID || type == VARCHAROID ||
+				   (is_cast && type == JSONOID) ?
+			   column :
+			   NULL;
 }
 
 /*
@@ -41,13 +53,12 @@ static Var *
 direct_column(Node *expression, Oid relid, JsonlTermKind *kind)
 {
 	const FuncExpr *call = (FuncExpr *) expression;
-	Var *column;
 
 	*kind = JSONL_TERM_COLUMN;
 	if (IsA(expression, Var))
 		return (Var *) expression;
 	if (!IsA(expression, FuncExpr))
-		return jsonl_plain_column((Expr *) expression, relid);
+		return text_column((Expr *) expression, relid);
 	if (call->funcid == F_OCTET_LENGTH_TEXT)
 		*kind = JSONL_TERM_BYTES;
 	else if (GetDatabaseEncoding() == PG_UTF8 &&
@@ -57,8 +68,7 @@ direct_column(Node *expression, Oid relid, JsonlTermKind *kind)
 		*kind = JSONL_TERM_CHARACTERS;
 	else
 		return NULL;
-	column = jsonl_plain_column(linitial(call->args), relid);
-	return is_text_column(column) ? column : NULL;
+	return text_column(linitial(call->args), relid);
 }
 
 /* Have the expression take its direct parts from a slot of their own. */
@@ -76,15 +86,58 @@ replace_inputs(Node *node, void *argument)
 		exprType(node), exprTypmod(node), exprCollation(node), 0);
 }
 
+/* One strict call over one input and constants needs no interpreter. */
+static void
+prepare_call(JsonlTerm *term, Node *node)
+{
+	bool is_operator = IsA(node, OpExpr);
+	List *arguments;
+	Oid function;
+	ListCell *cell;
+
+	if (!term->by_value || !(is_operator || IsA(node, FuncExpr)))
+		return;
+	function = is_operator ? ((OpExpr *) node)->opfuncid :
+							 ((FuncExpr *) node)->funcid;
+	arguments =
+		is_operator ? ((OpExpr *) node)->args : ((FuncExpr *) node)->args;
+	if (function >= FirstGenbkiObjectId || !func_strict(function) ||
+		list_length(term->inputs) != 1)
+		return;
+	foreach(cell, arguments)
+	{
+		if (!IsA(lfirst(cell), Var) && (!IsA(lfirst(cell), Const) ||
+										lfirst_node(Const, cell)->constisnull))
+			return;
+	}
+
+	term->call = palloc0(SizeForFunctionCallInfo(list_length(arguments)));
+	InitFunctionCallInfoData(*term->call, palloc(sizeof(FmgrInfo)),
+							 list_length(arguments), exprInputCollation(node),
+							 NULL, NULL);
+	fmgr_info(function, term->call->flinfo);
+	fmgr_info_set_expr(node, term->call->flinfo);
+	foreach(cell, arguments)
+	{
+		NullableDatum *argument =
+			&term->call->args[foreach_current_index(cell)];
+
+		if (IsA(lfirst(cell), Const))
+			argument->value = lfirst_node(Const, cell)->constvalue;
+		else
+			term->call_input = &argument->value;
+	}
+}
+
 static void
 prepare_expression(JsonlTerm *term, Expr *expression, ForeignScanState *scan)
 {
 	Inputs inputs = {RelationGetRelid(scan->ss.ss_currentRelation), NIL};
+	Node *replaced = replace_inputs((Node *) expression, &inputs);
 	ListCell *cell;
 
 	term->kind = JSONL_TERM_EXPRESSION;
-	term->expression = ExecInitExpr(
-		(Expr *) replace_inputs((Node *) expression, &inputs), NULL);
+	term->expression = ExecInitExpr((Expr *) replaced, NULL);
 	term->context = CreateExprContext(scan->ss.ps.state);
 	term->context->ecxt_outertuple =
 		ExecStoreAllNullTuple(MakeSingleTupleTableSlot(
@@ -92,6 +145,7 @@ prepare_expression(JsonlTerm *term, Expr *expression, ForeignScanState *scan)
 	foreach(cell, inputs.expressions)
 		term->inputs =
 			lappend(term->inputs, jsonl_term_create(lfirst(cell), scan));
+	prepare_call(term, replaced);
 }
 
 JsonlTerm *
@@ -103,7 +157,7 @@ jsonl_term_create(Expr *expression, ForeignScanState *scan)
 
 	term->type = exprType((Node *) expression);
 	get_typlenbyval(term->type, &term->length, &term->by_value);
-	term->is_padded = is_text_column(jsonl_plain_column(expression, relid));
+	term->is_padded = text_column(expression, relid) != NULL;
 	if (column)
 		term->column = column->varattno - 1;
 	else
@@ -135,6 +189,27 @@ measure_texts(JsonlTerm *term, const JsonlBatch *batch)
 		term->results.values[row] = Int32GetDatum((int32) length);
 	}
 	return (JsonlVector){term->results.values, texts.nulls};
+}
+
+static JsonlVector
+call_for_rows(JsonlTerm *term, const JsonlBatch *batch)
+{
+	JsonlVector input = jsonl_term_evaluate(linitial(term->inputs), batch);
+	JsonlVector results = term->results;
+	FunctionCallInfo call = term->call;
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+
+		call->isnull = input.nulls[row];
+		*term->call_input = input.values[row];
+		if (!call->isnull)
+			results.values[row] =
+				jsonl_sign_extended(term->type, FunctionCallInvoke(call));
+		results.nulls[row] = call->isnull;
+	}
+	return results;
 }
 
 static JsonlVector
@@ -179,7 +254,8 @@ jsonl_term_evaluate(JsonlTerm *term, const JsonlBatch *batch)
 	if (term->kind == JSONL_TERM_COLUMN)
 		return batch->columns[term->column];
 	if (term->kind == JSONL_TERM_EXPRESSION)
-		return evaluate_rows(term, batch);
+		return term->call ? call_for_rows(term, batch) :
+							evaluate_rows(term, batch);
 	return measure_texts(term, batch);
 }
 

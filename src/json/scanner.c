@@ -64,6 +64,7 @@ jsonl_scanner_next(JsonlScanner *scanner, int limit)
 	lines->text = scanner->chunk.text;
 	lines->count = lines->irregular = 0;
 	lines->has_nonfinite = lines->has_bad_character = false;
+	lines->has_long_exponent = false;
 	if (scanner->position == scanner->chunk.length)
 		return lines;
 

@@ -55,6 +55,7 @@ typedef struct JsonlLines
 	int count;
 	int irregular;			/* how many are not JSONL_OK */
 	bool has_nonfinite;		/* NaN or an infinity may occur */
+	bool has_long_exponent; /* one of over three digits may occur */
 	bool has_bad_character; /* \u0000 or a lone surrogate may occur */
 	uint32_t slot_count;
 	JsonlSpan *spans; /* slot_count for each line */

@@ -79,11 +79,14 @@ size_t
 jsonl_pass_exponent(JsonlScanner *scanner, size_t at)
 {
 	const char *text = scanner->chunk.text;
+	size_t end;
 
 	at += text[at + 1] == '+' || text[at + 1] == '-' ? 2 : 1;
 	if (!jsonl_is_digit(text[at]))
 		return jsonl_fail(scanner, JSONL_BAD_NUMBER, at);
-	return jsonl_next_bit(scanner->non_digits, at);
+	end = jsonl_next_bit(scanner->non_digits, at);
+	scanner->lines.has_long_exponent |= end - at > 3;
+	return end;
 }
 
 /* The last thing that a value can be. */

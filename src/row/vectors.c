@@ -10,6 +10,11 @@
 #include "row/columns.h"
 #include "row/shortcuts.h"
 
+#define PROBE_DISTANCE 4096
+
+/* jsonb holds 256 MiB, and can take several times its text. */
+#define LONGEST_SURE_JSONB ((size_t) 16 * 1024 * 1024)
+
 static inline void
 leave_pending(JsonlColumns *columns, JsonlColumn *column, int row)
 {
@@ -35,13 +40,52 @@ jsonl_begin_batch(JsonlColumns *columns)
 	}
 }
 
+static bool
+has_storable_strings(const JsonlColumns *columns)
+{
+	return !columns->records->lines->has_bad_character ||
+		   columns->conversion.replace_bad_characters;
+}
+
 bool
 jsonl_is_sure_text(const JsonlColumns *columns, const JsonlColumn *column)
 {
 	return column->origin == JSONL_FROM_KEY &&
 		   column->converter->kind == JSONL_AS_TEXT &&
-		   (!columns->records->lines->has_bad_character ||
-			columns->conversion.replace_bad_characters);
+		   has_storable_strings(columns);
+}
+
+/* Whether, in this batch, only its length could make a value bad. */
+static bool
+is_sure(const JsonlColumns *columns, const JsonlColumn *column)
+{
+	JsonlTypeKind kind = column->converter->kind;
+
+	if (kind != JSONL_AS_JSON && kind != JSONL_AS_JSONB)
+		return jsonl_is_sure_text(columns, column);
+	return jsonl_server_takes_utf8() &&
+		   (kind == JSONL_AS_JSON ||
+			(has_storable_strings(columns) &&
+			 !columns->records->lines->has_long_exponent));
+}
+
+/*
+ * Whether jsonb might not hold it.  A number with too many digits for numeric
+ * is so long that one of the probes must land within it.
+ */
+static bool
+may_overflow_jsonb(const char *text, size_t length)
+{
+	for (size_t at = 0; at + sizeof(JsonlLanes) <= length;
+		 at += PROBE_DISTANCE)
+	{
+		JsonlLanes bytes = jsonl_load_lanes(text + at);
+
+		if (jsonl_first_lane((bytes < '0') | (bytes > '9')) ==
+			sizeof(JsonlLanes))
+			return true;
+	}
+	return length > LONGEST_SURE_JSONB;
 }
 
 /* A column's spans, and how to take a missing value. */
@@ -69,13 +113,14 @@ is_ambiguous(JsonlSpan span)
 	return (span.length == 0) & (span.start == JSONL_AMBIGUOUS_START);
 }
 
-/* For text that is good unless it is long: only the NULLs are filled in. */
+/* For values that are good unless long: only the NULLs are filled in. */
 static void
-check_texts(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
-			int count)
+check_values(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
+			 int count)
 {
 	Spans spans = spans_of(columns, column);
 	size_t most_characters = column->converter->most_characters;
+	bool is_jsonb = column->converter->kind == JSONL_AS_JSONB;
 	bool *nulls = column->vector.nulls;
 
 	for (int i = 0; i < count; i++)
@@ -86,7 +131,9 @@ check_texts(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 
 		nulls[row] = isnull;
 		if (unlikely((span.length > most_characters) |
-					 (isnull & !spans.takes_null) | is_ambiguous(span)))
+					 (isnull & !spans.takes_null) | is_ambiguous(span)) ||
+			(is_jsonb && span.length > PROBE_DISTANCE &&
+			 may_overflow_jsonb(spans.text + span.start, span.length)))
 			leave_pending(columns, column, (int) row);
 	}
 }
@@ -140,7 +187,7 @@ fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 	JsonlTypeKind kind = column->converter->kind;
 
 	if (only_check)
-		check_texts(columns, column, rows, count);
+		check_values(columns, column, rows, count);
 	else if (kind == JSONL_AS_TEXT)
 		fill_texts(columns, column, rows, count);
 	else if (kind == JSONL_AS_INTEGER)
@@ -182,7 +229,7 @@ jsonl_fill_vector(JsonlColumns *columns, JsonlColumn *column,
 {
 	if (column->origin == JSONL_FROM_KEY)
 	{
-		bool only_check = !needs_values && jsonl_is_sure_text(columns, column);
+		bool only_check = !needs_values && is_sure(columns, column);
 
 		if (!column->is_filled)
 			fill_from_key(columns, column, rows, count, only_check);
