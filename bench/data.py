@@ -52,11 +52,12 @@ class Data:
 
     @staticmethod
     def warm(path: Path) -> None:
-        """Brings a file into the page cache, for a task that runs only once."""
-        if path.is_file():
-            with path.open("rb") as file:
-                while file.read(1 << 20):
-                    pass
+        """Brings a file, or a folder's files, into the page cache."""
+        for member in path.rglob("*") if path.is_dir() else [path]:
+            if member.is_file():
+                with member.open("rb", buffering=0) as file:
+                    while file.read(1 << 17):
+                        pass
 
     def repeat(self, original: Path) -> str:
         """Repeats a user's file up to the size, and returns the path of the copy."""

@@ -53,17 +53,27 @@ def best(run: Callable[[], Timing], repeats: int) -> Timing:
 
 
 class Postgres:
-    def __init__(self, connection: psycopg.Connection[tuple[object, ...]]) -> None:
-        self.connection = connection
-        self.query("SET client_min_messages = error; SET timezone = 'UTC'")
-        self.query("SET datestyle = ISO; CREATE EXTENSION file_fdw")
+    def __init__(self, database: str) -> None:
+        self.database = database
+        self.has_jsonl_fdw = False
+        self.connect()
+        self.query("CREATE EXTENSION file_fdw")
         self.query("CREATE SERVER files FOREIGN DATA WRAPPER file_fdw")
-        self.query(f"{COMPOSITE_DDL}; SET search_path = task, public")
+        self.query(COMPOSITE_DDL)
+
+    def connect(self) -> None:
+        self.connection: psycopg.Connection[tuple[object, ...]] = psycopg.connect(
+            dbname=self.database, autocommit=True, client_encoding="UTF8"
+        )
+        self.query("SET client_min_messages = error; SET timezone = 'UTC'")
+        self.query("SET datestyle = ISO; SET search_path = task, public")
+        if self.has_jsonl_fdw:
+            self.query("LOAD 'jsonl_fdw'")
 
     def add_jsonl_fdw(self) -> None:
-        """This also loads the library, which COPY needs."""
-        self.query("CREATE EXTENSION jsonl_fdw")
+        self.query("CREATE EXTENSION jsonl_fdw SCHEMA public")
         self.query("CREATE SERVER jsonl FOREIGN DATA WRAPPER jsonl_fdw")
+        self.has_jsonl_fdw = True
 
     def query(self, sql: str) -> Rows:
         return self._timed(sql).rows
@@ -75,6 +85,10 @@ class Postgres:
             if "FROM STDIN" in task.sql:
                 return self._send(task.sql, input_file)
             return self._timed(task.sql)
+
+        # Workers load every library that their leader has, such as an earlier JIT's.
+        self.connection.close()
+        self.connect()
 
         # A backend has no threads: pinning it only spares it from migrating.
         with suppress(PermissionError):
@@ -128,10 +142,7 @@ def scratch_database() -> Iterator[Postgres]:
     with psycopg.connect(dbname=first, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
         try:
-            with psycopg.connect(
-                dbname=name, autocommit=True, client_encoding="UTF8"
-            ) as connection:
-                yield Postgres(connection)
+            yield Postgres(name)
         finally:
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
