@@ -14,8 +14,8 @@
 #include "base/settings.h"
 #include "copy/hook.h"
 #include "fdw/fdw.h"
-#include "fdw/import.h"
-#include "row/convert.h"
+#include "import/import.h"
+#include "convert/convert.h"
 
 PG_MODULE_MAGIC;
 

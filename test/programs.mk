@@ -5,7 +5,7 @@
 CC = gcc
 CPPFLAGS = -Isrc -D_GNU_SOURCE
 CFLAGS = -g -O2 -Wall -fno-strict-aliasing $(EXTRA_CFLAGS)
-SOURCES = $(wildcard src/json/*.c src/io/framer*.c test/support/*.c)
+SOURCES = $(wildcard src/json/*.c src/input/framer*.c test/support/*.c)
 LDLIBS = -lm
 
 ifdef WITHOUT_JSON_C

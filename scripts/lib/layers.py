@@ -9,13 +9,20 @@ from pathlib import Path
 LEVELS = {
     "json": 0,
     "base": 1,
-    "io": 2,
-    "row": 3,
-    "infer": 4,
-    "fdw": 5,
-    "copy": 5,
-    "functions": 5,
-    "": 6,
+    "store": 2,
+    "convert": 3,
+    "input": 3,
+    "row": 4,
+    "infer": 5,
+    "index": 5,
+    "write": 5,
+    "exec": 6,
+    "import": 6,
+    "load": 6,
+    "fdw": 7,
+    "copy": 7,
+    "functions": 7,
+    "": 8,
 }
 COMPAT = Path("src/base/compat.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')

@@ -22,8 +22,8 @@
 
 #include "base/compat.h"
 #include "copy/from.h"
-#include "copy/reject_table.h"
-#include "io/client.h"
+#include "load/reject_table.h"
+#include "store/client.h"
 #include "row/reader.h"
 
 /*

@@ -18,10 +18,10 @@
 #include "utils/snapmgr.h"
 
 #include "base/compat.h"
-#include "copy/encode.h"
+#include "write/encode.h"
 #include "copy/query.h"
 #include "copy/to.h"
-#include "io/client.h"
+#include "store/client.h"
 
 typedef struct Export
 {

@@ -13,7 +13,7 @@
 #include "optimizer/tlist.h"
 #include "utils/memutils.h"
 
-#include "fdw/aggregate.h"
+#include "exec/aggregate.h"
 #include "fdw/fdw.h"
 #include "fdw/scan.h"
 

@@ -15,7 +15,7 @@
 #include "utils/selfuncs.h"
 
 #include "base/settings.h"
-#include "fdw/aggregate.h"
+#include "exec/aggregate.h"
 #include "fdw/clauses.h"
 #include "fdw/fdw.h"
 #include "fdw/plan.h"

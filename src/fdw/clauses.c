@@ -218,7 +218,7 @@ jsonl_push_clause(Expr *clause, Oid relid)
 		column = jsonl_plain_column(test->arg, relid);
 		if (!column || test->argisrow)
 			return NULL;
-		return new_clause(column, JSONL_IS_NULL,
+		return new_clause(column, JSONL_NULL_TEST,
 						  test->nulltesttype == IS_NOT_NULL);
 	}
 

@@ -62,7 +62,7 @@ count_records(const JsonlOptions *options, JsonlText sample)
 					  .read_size = PEEK_SIZE,
 					  .max_line = PEEK_SIZE};
 	JsonlDocumentFramer framer = {0};
-	JsonlPiece piece;
+	JsonlChunk chunk;
 	double count = 0;
 
 	if (options->layout == JSONL_LAYOUT_LINES)
@@ -70,7 +70,7 @@ count_records(const JsonlOptions *options, JsonlText sample)
 													   sample.length);
 	jsonl_document_begin(&framer, &feed,
 						 options->parser == JSONL_PARSER_JSONC);
-	while (jsonl_document_next(&framer, &piece))
+	while (jsonl_document_next(&framer, &chunk))
 		count += (double) framer.record_count;
 	return count;
 }

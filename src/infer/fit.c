@@ -46,7 +46,7 @@ conversion_problem(const JsonlFit *fit)
 }
 
 static void
-try_value(JsonlFit *fit, JsonlColumnFit *column_fit, JsonlLines *line)
+try_value(JsonlFit *fit, JsonlColumnFit *column_fit, JsonlScannedLines *line)
 {
 	JsonlColumn *column = column_fit->column;
 	JsonlConversion *conversion = &fit->columns.conversion;
@@ -92,7 +92,7 @@ try_lines(JsonlFit *fit)
 
 	while (jsonl_profile_next_line(fit->profile))
 	{
-		JsonlLines *line = jsonl_scanner_scan_copy(
+		JsonlScannedLines *line = jsonl_scanner_scan_copy(
 			scanner, jsonl_reader_json(fit->profile->reader));
 
 		if (line->status[0] != JSONL_OK)

@@ -12,7 +12,7 @@
 
 #include "base/encoding.h"
 #include "infer/profile.h"
-#include "io/listing.h"
+#include "store/listing.h"
 #include "json/numbers.h"
 #include "json/strings.h"
 

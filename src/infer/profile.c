@@ -16,7 +16,7 @@
 
 #include "base/encoding.h"
 #include "infer/profile.h"
-#include "io/listing.h"
+#include "store/listing.h"
 #include "json/strings.h"
 #include "json/tokens.h"
 

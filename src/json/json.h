@@ -54,22 +54,24 @@ typedef struct JsonlBuffer
 } JsonlBuffer;
 
 /* Where a value that may span lines lies in its chunk and in its stream. */
-typedef struct JsonlRecord
+typedef struct JsonlDocumentValue
 {
 	uint32_t end; /* position of the LF that follows it in the chunk */
 	uint64_t line;
 	uint64_t offset;
-} JsonlRecord;
+} JsonlDocumentValue;
 
 /*
- * Whole lines, each ending in LF.  With "records", those mark the ends
+ * Whole lines, each ending in LF.  With "values", those mark the ends
  * instead, and any other LF is white space.
  */
 typedef struct JsonlChunk
 {
 	const char *text;
 	size_t length;
-	const JsonlRecord *records;
+	const JsonlDocumentValue *values;
+	uint64_t offset; /* in its stream, if it has no "values" */
+	bool is_cut; /* its last line is only the start of one past the limit */
 } JsonlChunk;
 
 extern void *jsonl_allocate_zeroed(const JsonlAllocator *allocator,

@@ -214,7 +214,7 @@ pass_line(JsonlScanner *scanner, const char *text, size_t at, JsonlSpan *spans)
 static TARGET void
 scan_lines(JsonlScanner *scanner, int limit)
 {
-	JsonlLines *lines = &scanner->lines;
+	JsonlScannedLines *lines = &scanner->lines;
 	JsonlSpan *spans = lines->spans;
 	const char *text = scanner->chunk.text;
 	size_t at = scanner->position;

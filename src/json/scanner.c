@@ -53,11 +53,11 @@ jsonl_scanner_feed(JsonlScanner *scanner, const JsonlChunk *chunk)
 	jsonl_variant->index_chunk(scanner);
 }
 
-JsonlLines *
+JsonlScannedLines *
 jsonl_scanner_next(JsonlScanner *scanner, int limit)
 {
 	const JsonlAllocator *allocator = &scanner->paths->allocator;
-	JsonlLines *lines = &scanner->lines;
+	JsonlScannedLines *lines = &scanner->lines;
 	size_t row_size = lines->slot_count * sizeof(JsonlSpan);
 	int capacity = jsonl_scanner_capacity(scanner);
 
@@ -85,7 +85,7 @@ jsonl_scanner_next(JsonlScanner *scanner, int limit)
 	return lines;
 }
 
-JsonlLines *
+JsonlScannedLines *
 jsonl_scanner_scan_copy(JsonlScanner *scanner, JsonlText value)
 {
 	JsonlChunk chunk = {NULL, value.length + 1, &scanner->copy_record};

@@ -49,7 +49,7 @@ typedef struct JsonlSpan
 #define JSONL_AMBIGUOUS UINT32_MAX
 
 /* Consecutive lines of one chunk, blank and malformed ones included. */
-typedef struct JsonlLines
+typedef struct JsonlScannedLines
 {
 	const char *text; /* the chunk's, which spans point into */
 	int count;
@@ -62,7 +62,7 @@ typedef struct JsonlLines
 	uint32_t start[JSONL_BATCH_LINES + 1];
 	uint8_t status[JSONL_BATCH_LINES];
 	uint32_t error_at[JSONL_BATCH_LINES]; /* bytes from the line's start */
-} JsonlLines;
+} JsonlScannedLines;
 
 typedef struct JsonlScanner JsonlScanner;
 
@@ -80,11 +80,11 @@ extern void jsonl_scanner_feed(JsonlScanner *scanner, const JsonlChunk *chunk);
  * Scan up to "limit" more lines; none are left when the count is 0.  The
  * result is the scanner's, and lasts until the next call.
  */
-extern JsonlLines *jsonl_scanner_next(JsonlScanner *scanner, int limit);
+extern JsonlScannedLines *jsonl_scanner_next(JsonlScanner *scanner, int limit);
 
 /* Scan a copy of one value, which needs no padding and may span lines. */
-extern JsonlLines *jsonl_scanner_scan_copy(JsonlScanner *scanner,
-										   JsonlText value);
+extern JsonlScannedLines *jsonl_scanner_scan_copy(JsonlScanner *scanner,
+												  JsonlText value);
 
 extern const char *jsonl_status_text(JsonlStatus status);
 

@@ -82,12 +82,12 @@ struct JsonlScanner
 	JsonlStep *found; /* jsonl_read_step()'s second result */
 	JsonlBuffer key;
 	JsonlBuffer copy;
-	JsonlRecord copy_record;
+	JsonlDocumentValue copy_record;
 
 	JsonlStatus error;
 	size_t error_at;
 	int span_rows; /* the lines that lines.spans has room for */
-	JsonlLines lines;
+	JsonlScannedLines lines;
 	JsonlFrame frames[JSONL_MAX_DEPTH + 1];
 };
 

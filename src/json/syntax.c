@@ -13,7 +13,7 @@ jsonl_fail(JsonlScanner *scanner, JsonlStatus status, size_t at)
 {
 	const char *here = scanner->chunk.text + at;
 	bool at_end = at + 1 >= scanner->chunk.length ||
-				  (!scanner->chunk.records &&
+				  (!scanner->chunk.values &&
 				   (here[0] == '\n' || (here[0] == '\r' && here[1] == '\n')));
 
 	scanner->error =
@@ -28,7 +28,7 @@ jsonl_pass_space(const JsonlScanner *scanner, size_t at)
 	const JsonlChunk *chunk = &scanner->chunk;
 
 	while (jsonl_is_space(chunk->text[at]) && at + 1 < chunk->length &&
-		   (chunk->text[at] != '\n' || chunk->records))
+		   (chunk->text[at] != '\n' || chunk->values))
 		at++;
 	return at;
 }
@@ -116,12 +116,12 @@ size_t
 jsonl_pass_bad_line(JsonlScanner *scanner, int line)
 {
 	const JsonlChunk *chunk = &scanner->chunk;
-	JsonlLines *lines = &scanner->lines;
+	JsonlScannedLines *lines = &scanner->lines;
 	size_t at = scanner->error_at;
 	size_t end;
 
-	if (chunk->records)
-		end = chunk->records[scanner->lines_done + line].end;
+	if (chunk->values)
+		end = chunk->values[scanner->lines_done + line].end;
 	else
 		end =
 			(const char *) memchr(chunk->text + at, '\n', chunk->length - at) -
@@ -137,7 +137,7 @@ jsonl_pass_bad_line(JsonlScanner *scanner, int line)
 void
 jsonl_check_suspect_lines(JsonlScanner *scanner)
 {
-	JsonlLines *lines = &scanner->lines;
+	JsonlScannedLines *lines = &scanner->lines;
 
 	for (int line = 0; line < lines->count; line++)
 	{

@@ -14,9 +14,9 @@
 
 #include "base/compat.h"
 #include "row/columns.h"
-#include "row/converter.h"
+#include "convert/converter.h"
 #include "row/filter.h"
-#include "row/guard.h"
+#include "convert/guard.h"
 
 bool
 jsonl_is_file_column(const JsonlColumnOptions *options)
@@ -110,7 +110,7 @@ prepare_expression(JsonlColumns *columns, Relation table, JsonlColumn *column)
 		columns->all[i].is_input = true;
 	}
 	column->expression = ExecInitExpr(expression, NULL);
-	column->hazards = jsonl_expression_hazards(expression);
+	column->risks = jsonl_expression_risks(expression);
 	if (columns->context)
 		return;
 	columns->context = CreateStandaloneExprContext();
@@ -134,9 +134,9 @@ prepare_converter(JsonlColumn *column, Form_pg_attribute attribute)
 {
 	const char *format = column->options.datetime_format;
 
-	column->converter = jsonl_converter_create(attribute->atttypid,
-											   attribute->atttypmod, format);
-	column->hazards |= column->converter->hazards;
+	column->converter = jsonl_converter_create(
+		attribute->atttypid, attribute->atttypmod, &column->options);
+	column->risks |= column->converter->risks;
 	if (format && !column->converter->uses_datetime_format)
 		refuse_option(
 			column, "datetime_format",
@@ -159,7 +159,7 @@ list_used_columns(JsonlColumns *columns, Relation table)
 			column->origin == JSONL_FROM_NOTHING)
 			continue;
 		prepare_converter(column, TupleDescAttr(RelationGetDescr(table), i));
-		columns->hazards |= column->hazards;
+		columns->risks |= column->risks;
 		if (column->origin == JSONL_FROM_EXPRESSION)
 			generated = lappend(generated, column);
 		else
@@ -236,18 +236,17 @@ jsonl_table_is_parallel_safe(Relation table, const JsonlOptions *options)
 	{
 		Form_pg_attribute attribute =
 			TupleDescAttr(RelationGetDescr(table), attnum - 1);
-		int hazards;
+		int risks;
 
 		if (attribute->attisdropped)
 			continue;
-		hazards =
-			jsonl_converter_create(attribute->atttypid, -1, NULL)->hazards;
+		risks = jsonl_converter_create(attribute->atttypid, -1, NULL)->risks;
 		if (attribute->attgenerated == ATTRIBUTE_GENERATED_STORED)
-			hazards |= jsonl_expression_hazards(generation_of(table, attnum));
+			risks |= jsonl_expression_risks(generation_of(table, attnum));
 
-		if (hazards & JSONL_PARALLEL_UNSAFE)
+		if (risks & JSONL_PARALLEL_UNSAFE)
 			return false;
-		if (hazards && !JSONL_HAS_PARALLEL_SUBTRANSACTIONS &&
+		if (risks && !JSONL_HAS_PARALLEL_SUBTRANSACTIONS &&
 			(options->reject != JSONL_REJECT_RAISE ||
 			 jsonl_column_options(RelationGetRelid(table), attnum).bad_value ==
 				 JSONL_BAD_VALUE_NULL))

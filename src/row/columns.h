@@ -7,10 +7,10 @@
 
 #include "nodes/execnodes.h"
 
-#include "row/convert.h"
-#include "row/keys.h"
+#include "convert/convert.h"
+#include "convert/keys.h"
 #include "row/reader.h"
-#include "row/records.h"
+#include "row/line_scan.h"
 
 typedef enum JsonlOrigin
 {
@@ -42,7 +42,7 @@ typedef struct JsonlColumn
 	bool not_null;
 	bool null_if_bad;
 	bool is_input; /* of a generated column that is in use */
-	int hazards;
+	int risks;
 	JsonlColumnOptions options;
 	JsonlConverter *converter;
 	JsonlKeyRule rule;
@@ -66,7 +66,7 @@ typedef struct JsonlColumns
 	JsonlColumn *all;
 	JsonlPaths *paths;
 	bool reads_keys;
-	int hazards; /* of those in use */
+	int risks; /* of those in use */
 
 	List *used;		/* in order, but generated columns last */
 	List *captured; /* those whose keys the scanner finds */
@@ -78,7 +78,7 @@ typedef struct JsonlColumns
 	const char **omitted; /* room for the rest column's work */
 
 	JsonlConversion conversion;
-	JsonlRecords *records;
+	JsonlLineScan *scan;
 	bool is_lenient; /* bad lines are passed over */
 
 	/* For each line of the batch: a value of it is still to be converted. */
@@ -124,8 +124,8 @@ jsonl_position_value(const JsonlColumns *columns, const JsonlColumn *column,
 					 int row)
 {
 	return column->origin == JSONL_FROM_LINE ?
-			   jsonl_record_line(columns->records, row) :
-			   jsonl_record_offset(columns->records, row);
+			   jsonl_line_number(columns->scan, row) :
+			   jsonl_line_offset(columns->scan, row);
 }
 
 /* Copy one row of the wanted columns' vectors. */

@@ -8,7 +8,7 @@
 
 #include "json/strings.h"
 #include "json/tokens.h"
-#include "row/records.h"
+#include "row/line_scan.h"
 
 /* json-c takes many times a line's size, so it is asked about short ones. */
 #define LONGEST_DIAGNOSED ((size_t) 256 * 1024)
@@ -118,11 +118,11 @@ jsonl_find_advice(JsonlText raw, JsonlStatus status)
 
 /* Let json-c word the reason, or say that it would read the line. */
 static void
-ask_jsonc(const JsonlRecords *records, int line, JsonlReject *reject)
+ask_jsonc(const JsonlLineScan *scan, int line, JsonlReject *reject)
 {
-	JsonlJsonc *jsonc = records->jsonc;
+	JsonlJsonc *jsonc = scan->jsonc;
 	JsonlText text = {reject->raw.start,
-					  records->starts[line + 1] - records->starts[line]};
+					  scan->starts[line + 1] - scan->starts[line]};
 	JsonlStatus status;
 
 	if (text.length > LONGEST_DIAGNOSED)
@@ -133,7 +133,7 @@ ask_jsonc(const JsonlRecords *records, int line, JsonlReject *reject)
 	if (status == JSONL_OK)
 	{
 		text = jsonl_jsonc_compact(jsonc);
-		if (text.start && (*text.start == '{' || !records->objects_only) &&
+		if (text.start && (*text.start == '{' || !scan->objects_only) &&
 			jsonl_valid_utf8_prefix(text.start, text.length) == text.length)
 			reject->problem.hint =
 				"Set parser 'json-c', which would read this line.";
@@ -142,12 +142,11 @@ ask_jsonc(const JsonlRecords *records, int line, JsonlReject *reject)
 }
 
 static void
-describe_length(const JsonlRecords *records, JsonlProblem *problem)
+describe_length(const JsonlLineScan *scan, JsonlProblem *problem)
 {
-	size_t limit = records->input->max_line;
-	bool is_jsonc_limit =
-		records->input->options->parser == JSONL_PARSER_JSONC &&
-		limit == JSONL_JSONC_MAX_LINE;
+	size_t limit = scan->input->max_line;
+	bool is_jsonc_limit = scan->input->options->parser == JSONL_PARSER_JSONC &&
+						  limit == JSONL_JSONC_MAX_LINE;
 
 	problem->sqlstate = ERRCODE_STRING_DATA_RIGHT_TRUNCATION;
 	problem->reason = psprintf(
@@ -156,35 +155,34 @@ describe_length(const JsonlRecords *records, JsonlProblem *problem)
 }
 
 void
-jsonl_diagnose(JsonlRecords *records, int line, JsonlReject *reject)
+jsonl_diagnose(JsonlLineScan *scan, int line, JsonlReject *reject)
 {
-	const JsonlOptions *options = records->input->options;
-	JsonlStatus status = records->lines->status[line];
+	const JsonlOptions *options = scan->input->options;
+	JsonlStatus status = scan->lines->status[line];
 	JsonlProblem *problem = &reject->problem;
 
 	jsonl_set_problem(problem, ERRCODE_INVALID_TEXT_REPRESENTATION,
 					  jsonl_status_text(status), NULL);
-	reject->fault_at = Min(records->lines->error_at[line], reject->raw.length);
+	reject->fault_at = Min(scan->lines->error_at[line], reject->raw.length);
 	if (options->layout == JSONL_LAYOUT_LINES)
 		problem->hint =
 			jsonl_advice_text(jsonl_find_advice(reject->raw, status));
 
 	if (status == JSONL_TOO_LONG)
 	{
-		describe_length(records, problem);
+		describe_length(scan, problem);
 		reject->fault_at = 0;
 	}
 	else if (status == JSONL_BAD_UTF8)
 		problem->sqlstate = ERRCODE_CHARACTER_NOT_IN_REPERTOIRE;
 	else if (status == JSONL_REFUSED_BY_JSONC ||
 			 status == JSONL_ALTERED_BY_JSONC)
-		problem->reason = records->jsonc->reason;
+		problem->reason = scan->jsonc->reason;
 	else if (JSONL_IS_BROKEN_SYNTAX(status) &&
 			 options->parser == JSONL_PARSER_STRICT)
-		ask_jsonc(records, line, reject);
+		ask_jsonc(scan, line, reject);
 
 	/* A document's value may span lines; name the one with the fault. */
-	for (size_t i = 0; i < reject->fault_at && records->piece.chunk.records;
-		 i++)
+	for (size_t i = 0; i < reject->fault_at && scan->chunk.values; i++)
 		reject->location.line += reject->raw.start[i] == '\n';
 }

@@ -9,7 +9,7 @@
 
 #include "row/columns.h"
 #include "row/filter.h"
-#include "row/shortcuts.h"
+#include "convert/shortcuts.h"
 
 int
 jsonl_compare_keys(const void *left, const void *right)
@@ -75,7 +75,7 @@ passes(const JsonlFilter *filter, JsonlTest test, Datum value, bool isnull)
 	int64 key;
 	bool matches;
 
-	if (test == JSONL_IS_NULL)
+	if (test == JSONL_NULL_TEST)
 		return isnull != filter->is_negated;
 	if (test == JSONL_KEY_IN_RANGE)
 	{
@@ -123,7 +123,7 @@ static int
 filter_spans(const JsonlFilter *filter, JsonlColumns *columns,
 			 const JsonlColumn *column, uint16 *rows, int count)
 {
-	const JsonlLines *lines = columns->records->lines;
+	const JsonlScannedLines *lines = columns->scan->lines;
 	const JsonlSpan *spans = lines->spans + column->rule.slot;
 	size_t deciding = deciding_length(filter);
 	int kept = 0;
@@ -185,7 +185,7 @@ jsonl_filter_rows(const JsonlFilter *filter, JsonlColumns *columns,
 	if (filter->passes_nothing || filter->passes_everything)
 		return filter->passes_everything ? count : 0;
 	jsonl_fill_vector(columns, column, rows, count,
-					  !on_spans && filter->test != JSONL_IS_NULL);
+					  !on_spans && filter->test != JSONL_NULL_TEST);
 	if (on_spans)
 		return filter_spans(filter, columns, column, rows, count);
 	if (filter->test == JSONL_KEY_IN_RANGE)

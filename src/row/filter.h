@@ -14,7 +14,7 @@
 
 typedef enum JsonlTest
 {
-	JSONL_IS_NULL,
+	JSONL_NULL_TEST,
 	JSONL_KEY_IN_RANGE, /* by jsonl_order_key() */
 	JSONL_KEY_IN_SET,
 	JSONL_TEXT_IN_SET,
@@ -29,7 +29,7 @@ typedef struct JsonlFilter
 	AttrNumber attnum;
 	Oid type;
 	JsonlTest test;
-	bool is_negated; /* NULL fails either way, except in JSONL_IS_NULL */
+	bool is_negated; /* NULL fails either way, except in JSONL_NULL_TEST */
 
 	/* The operands. */
 	bool passes_nothing;

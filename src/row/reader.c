@@ -2,7 +2,7 @@
  * reader.c
  *	  The one loop from lines to rows.
  *
- *	scan a batch of lines              records.c
+ *	scan a batch of lines              line_scan.c
  *	filter it, a column at a time      filter.c
  *	fill the other columns' vectors    vectors.c
  *	walk the rows that need more       settle.c, diagnose.c, rejects.c
@@ -22,14 +22,14 @@
 #include "base/settings.h"
 #include "row/columns.h"
 #include "row/filter.h"
-#include "row/guard.h"
+#include "convert/guard.h"
 
 struct JsonlReader
 {
 	JsonlReaderSpec spec;
 	MemoryContext context;
 	JsonlInput input;
-	JsonlRecords records;
+	JsonlLineScan scan;
 	JsonlColumns columns;
 
 	JsonlBatch batch;
@@ -49,15 +49,14 @@ static void
 reject_line(JsonlReader *reader)
 {
 	const JsonlOptions *options = reader->spec.options;
-	JsonlRecords *records = &reader->records;
+	JsonlLineScan *scan = &reader->scan;
 	JsonlWork *work = reader->input.work;
-	JsonlStatus status = records->lines->status[reader->line];
+	JsonlStatus status = scan->lines->status[reader->line];
 	uint64 *mark = jsonl_unit_mark(work, &reader->input.unit);
-	uint64 offset = jsonl_record_offset(records, reader->line);
-	JsonlReject reject = {.raw = jsonl_record_raw(records, reader->line)};
-	bool raises =
-		options->reject == JSONL_REJECT_RAISE ||
-		(records->piece.chunk.records && JSONL_IS_BROKEN_SYNTAX(status));
+	uint64 offset = jsonl_line_offset(scan, reader->line);
+	JsonlReject reject = {.raw = jsonl_line_raw(scan, reader->line)};
+	bool raises = options->reject == JSONL_REJECT_RAISE ||
+				  (scan->chunk.values && JSONL_IS_BROKEN_SYNTAX(status));
 	int64 passed_limit = JSONL_NO_LIMIT;
 
 	if (reader->bad_column)
@@ -76,7 +75,7 @@ reject_line(JsonlReader *reader)
 			return;
 		*mark = offset + 1;
 		total = jsonl_add_to_total(work, JSONL_LINES_REJECTED, 1);
-		if (total == 1 && !reject.column && !records->piece.chunk.records)
+		if (total == 1 && !reject.column && !scan->chunk.values)
 			pg_atomic_write_u32(&work->advice,
 								jsonl_find_advice(reject.raw, status));
 		raises = options->reject_limit >= 0 && total > options->reject_limit;
@@ -86,9 +85,9 @@ reject_line(JsonlReader *reader)
 		!reader->spec.on_reject)
 		return;
 
-	reject.location = jsonl_record_location(records, reader->line);
+	reject.location = jsonl_line_location(scan, reader->line);
 	if (!reject.column)
-		jsonl_diagnose(records, reader->line, &reject);
+		jsonl_diagnose(scan, reader->line, &reject);
 	if (raises || options->reject == JSONL_REJECT_LOG)
 		jsonl_report_reject(raises ? ERROR : WARNING, &reject,
 							reader->spec.may_show_text, passed_limit);
@@ -134,7 +133,7 @@ static int
 walk_lines(JsonlReader *reader, bool lazily)
 {
 	const JsonlColumns *columns = &reader->columns;
-	const uint8_t *status = reader->records.lines->status;
+	const uint8_t *status = reader->scan.lines->status;
 	int count = 0;
 
 	for (; reader->line < reader->line_count; reader->line++)
@@ -145,7 +144,7 @@ walk_lines(JsonlReader *reader, bool lazily)
 			(reader->kept[row] || columns->is_lenient))
 		{
 			/* Others' code may have effects, or an error that cannot wait. */
-			if (lazily && count > 0 && (columns->hazards & JSONL_UNAUDITED))
+			if (lazily && count > 0 && (columns->risks & JSONL_UNAUDITED))
 				break;
 			settle_row(reader, row);
 		}
@@ -194,7 +193,7 @@ fill_vectors(JsonlReader *reader, int count)
 
 /* Returns how many rows are ready, which is none if the batch needs a walk. */
 static int
-prepare_batch(JsonlReader *reader, const JsonlLines *lines)
+prepare_batch(JsonlReader *reader, const JsonlScannedLines *lines)
 {
 	JsonlColumns *columns = &reader->columns;
 	ListCell *cell;
@@ -239,7 +238,7 @@ read_batch(JsonlReader *reader, bool lazily)
 
 	while (count == 0)
 	{
-		const JsonlLines *lines;
+		const JsonlScannedLines *lines;
 
 		if (reader->line < reader->line_count)
 		{
@@ -247,7 +246,7 @@ read_batch(JsonlReader *reader, bool lazily)
 			continue;
 		}
 		jsonl_arena_reset(arena);
-		lines = jsonl_records_next(&reader->records);
+		lines = jsonl_line_scan_next(&reader->scan);
 		if (!lines)
 		{
 			jsonl_arena_release(arena);
@@ -335,7 +334,7 @@ jsonl_reader_wants_file(JsonlReader *reader, const char *path)
 static void
 allocate_vectors(JsonlReader *reader)
 {
-	size_t capacity = jsonl_scanner_capacity(reader->records.scanner);
+	size_t capacity = jsonl_scanner_capacity(reader->scan.scanner);
 	JsonlVector *vectors =
 		palloc0(reader->columns.count * sizeof(JsonlVector));
 	ListCell *cell;
@@ -375,9 +374,9 @@ jsonl_reader_create(const JsonlReaderSpec *spec)
 								 .argument = reader};
 	jsonl_input_init(&reader->input);
 	jsonl_columns_init(&reader->columns, spec);
-	jsonl_records_init(&reader->records, &reader->input, reader->columns.paths,
-					   reader->columns.reads_keys);
-	reader->columns.records = &reader->records;
+	jsonl_line_scan_init(&reader->scan, &reader->input, reader->columns.paths,
+						 reader->columns.reads_keys);
+	reader->columns.scan = &reader->scan;
 	allocate_vectors(reader);
 	MemoryContextSwitchTo(caller);
 	return reader;
@@ -386,21 +385,21 @@ jsonl_reader_create(const JsonlReaderSpec *spec)
 JsonlText
 jsonl_reader_json(JsonlReader *reader)
 {
-	return jsonl_record_json(&reader->records,
-							 reader->rows[reader->rows_taken - 1]);
+	return jsonl_line_json(&reader->scan,
+						   reader->rows[reader->rows_taken - 1]);
 }
 
 bool
 jsonl_reader_may_hold_bad_character(const JsonlReader *reader)
 {
-	return reader->records.lines->has_bad_character;
+	return reader->scan.lines->has_bad_character;
 }
 
 JsonlLocation
 jsonl_reader_location(JsonlReader *reader)
 {
-	return jsonl_record_location(&reader->records,
-								 reader->rows[reader->rows_taken - 1]);
+	return jsonl_line_location(&reader->scan,
+							   reader->rows[reader->rows_taken - 1]);
 }
 
 bool
@@ -427,7 +426,7 @@ jsonl_reader_take_filtered(JsonlReader *reader)
 void
 jsonl_reader_rescan(JsonlReader *reader)
 {
-	jsonl_records_rewind(&reader->records);
+	jsonl_line_scan_rewind(&reader->scan);
 	reader->line = reader->line_count = 0;
 	reader->batch.count = reader->rows_taken = 0;
 	reader->bad_column = NULL;

@@ -13,7 +13,7 @@
 #include "utils/relcache.h"
 
 #include "base/options.h"
-#include "io/input.h"
+#include "input/input.h"
 #include "row/rejects.h"
 
 typedef struct JsonlReader JsonlReader;

@@ -6,7 +6,7 @@
 #define JSONL_REJECTS_H
 
 #include "json/json.h"
-#include "row/problem.h"
+#include "convert/problem.h"
 
 /* filename, line, byte_offset, column_name, reason, raw */
 #define JSONL_REJECT_COLUMNS 6

@@ -11,9 +11,9 @@
 
 #include "base/encoding.h"
 #include "row/columns.h"
-#include "row/converter.h"
+#include "convert/converter.h"
 #include "row/filter.h"
-#include "row/guard.h"
+#include "convert/guard.h"
 
 static bool
 compute_rest(JsonlColumns *columns, JsonlColumn *column, int row, Datum *value)
@@ -27,13 +27,13 @@ compute_rest(JsonlColumns *columns, JsonlColumn *column, int row, Datum *value)
 		JsonlProblem ambiguity;
 		JsonlText json;
 
-		if (jsonl_rule_value(&reader->rule, columns->records->lines, row,
-							 &json, &ambiguity) &&
+		if (jsonl_rule_value(&reader->rule, columns->scan->lines, row, &json,
+							 &ambiguity) &&
 			json.length > 0)
 			columns->omitted[count++] = json.start;
 	}
 	return jsonl_convert_jsonb(&columns->conversion, column->converter,
-							   jsonl_record_json(columns->records, row),
+							   jsonl_line_json(columns->scan, row),
 							   columns->omitted, count, value);
 }
 
@@ -45,7 +45,7 @@ compute_expression(JsonlColumns *columns, JsonlColumn *column, int row,
 	const JsonlConverter *type = column->converter;
 
 	jsonl_store_row(columns, row, slot->tts_values, slot->tts_isnull);
-	if (!jsonl_guard_expression(&columns->conversion, column->hazards,
+	if (!jsonl_guard_expression(&columns->conversion, column->risks,
 								column->expression, columns->context, value,
 								isnull, "its expression raised an error"))
 		return false;
@@ -66,8 +66,8 @@ compute_value(JsonlColumns *columns, JsonlColumn *column, int row,
 	switch (column->origin)
 	{
 		case JSONL_FROM_KEY:
-			return jsonl_rule_value(&column->rule, columns->records->lines,
-									row, json, &conversion->problem) &&
+			return jsonl_rule_value(&column->rule, columns->scan->lines, row,
+									json, &conversion->problem) &&
 				   jsonl_convert(conversion, column->converter, *json, value,
 								 isnull);
 		case JSONL_FROM_REST:

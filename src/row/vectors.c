@@ -8,7 +8,7 @@
 #include "postgres.h"
 
 #include "row/columns.h"
-#include "row/shortcuts.h"
+#include "convert/shortcuts.h"
 
 #define PROBE_DISTANCE 4096
 
@@ -24,7 +24,7 @@ leave_pending(JsonlColumns *columns, JsonlColumn *column, int row)
 void
 jsonl_begin_batch(JsonlColumns *columns)
 {
-	JsonlLines *lines = columns->records->lines;
+	JsonlScannedLines *lines = columns->scan->lines;
 	ListCell *cell;
 
 	memset(columns->pending, false, lines->count);
@@ -43,7 +43,7 @@ jsonl_begin_batch(JsonlColumns *columns)
 static bool
 has_storable_strings(const JsonlColumns *columns)
 {
-	return !columns->records->lines->has_bad_character ||
+	return !columns->scan->lines->has_bad_character ||
 		   columns->conversion.replace_bad_characters;
 }
 
@@ -66,7 +66,7 @@ is_sure(const JsonlColumns *columns, const JsonlColumn *column)
 	return jsonl_server_takes_utf8() &&
 		   (kind == JSONL_AS_JSON ||
 			(has_storable_strings(columns) &&
-			 !columns->records->lines->has_long_exponent));
+			 !columns->scan->lines->has_long_exponent));
 }
 
 /*
@@ -100,7 +100,7 @@ typedef struct Spans
 static inline Spans
 spans_of(const JsonlColumns *columns, const JsonlColumn *column)
 {
-	const JsonlLines *lines = columns->records->lines;
+	const JsonlScannedLines *lines = columns->scan->lines;
 
 	return (Spans){
 		lines->text, lines->spans + column->rule.slot, lines->slot_count,

@@ -5,7 +5,7 @@
  * Memory lasts until free_all().
  */
 #include "checks.h"
-#include "io/framer.h"
+#include "input/framer.h"
 #include "reference.h"
 
 typedef struct Stream
@@ -63,10 +63,10 @@ line_length(JsonlText text, size_t start)
 
 /* Check a piece of whole lines, and return the start of the next line. */
 static size_t
-check_piece(const JsonlFeed *feed, const JsonlPiece *piece, JsonlText text,
+check_piece(const JsonlFeed *feed, const JsonlChunk *piece, JsonlText text,
 			size_t stop)
 {
-	JsonlText chunk = {piece->chunk.text, piece->chunk.length};
+	JsonlText chunk = {piece->text, piece->length};
 	size_t next = piece->offset;
 
 	/* A sanitizer objects if the padding is missing. */
@@ -100,7 +100,7 @@ check_line_framer(JsonlText text, unsigned choice)
 	JsonlLineFramer framer = {0};
 	size_t range = choice % 5 ? choice / 5 % (text.length + 1) + 1 : SIZE_MAX;
 	size_t next = 0;
-	JsonlPiece piece;
+	JsonlChunk piece;
 
 	for (size_t start = 0; start < text.length; start += range)
 	{
@@ -116,10 +116,10 @@ check_line_framer(JsonlText text, unsigned choice)
 }
 
 static void
-add_values(Framing *framing, const JsonlPiece *piece, JsonlText text)
+add_values(Framing *framing, const JsonlChunk *piece, JsonlText text)
 {
-	const JsonlChunk *chunk = &piece->chunk;
-	const JsonlRecord *record = chunk->records;
+	const JsonlChunk *chunk = piece;
+	const JsonlDocumentValue *record = chunk->values;
 
 	for (size_t at = 0; at < chunk->length; at = record++->end + 1)
 	{
@@ -145,7 +145,7 @@ frame_document(const JsonlFeed *feed, JsonlText text, bool lenient,
 {
 	Framing framing = {.values = allocate(text.length * sizeof(JsonlText))};
 	JsonlDocumentFramer framer = {0};
-	JsonlPiece piece;
+	JsonlChunk piece;
 
 	((Stream *) feed->argument)->position = 0;
 	jsonl_document_begin(&framer, feed, lenient);
@@ -153,7 +153,7 @@ frame_document(const JsonlFeed *feed, JsonlText text, bool lenient,
 	{
 		add_values(&framing, &piece, text);
 		if (!lenient && feed->read_size > 3)
-			check_chunk(&piece.chunk, choice);
+			check_chunk(&piece, choice);
 	}
 	framing.error = framer.error;
 	framing.last_line = framer.line;

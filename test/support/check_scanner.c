@@ -40,7 +40,7 @@ typedef struct Run
 {
 	JsonlScanner *scanner;
 	uint32_t slots[LENGTH_OF(wanted)];
-	const JsonlLines *lines;
+	const JsonlScannedLines *lines;
 } Run;
 
 static JsonlPath *
@@ -114,7 +114,7 @@ follow_step(const Value *value, const char *step)
 static void
 check_spans(const Run *run, int line, const Value *root)
 {
-	const JsonlLines *lines = run->lines;
+	const JsonlScannedLines *lines = run->lines;
 
 	for (size_t i = 0; i < LENGTH_OF(wanted); i++)
 	{
@@ -136,7 +136,7 @@ check_spans(const Run *run, int line, const Value *root)
 }
 
 static void
-check_flags(const JsonlLines *lines, JsonlText token)
+check_flags(const JsonlScannedLines *lines, JsonlText token)
 {
 	bool is_bad = false;
 
@@ -150,7 +150,7 @@ check_flags(const JsonlLines *lines, JsonlText token)
 
 /* The walk that conversions make over accepted text meets the same items. */
 static void
-check_tokens(const JsonlLines *lines, const Value *value)
+check_tokens(const JsonlScannedLines *lines, const Value *value)
 {
 	const char *cursor = value->text.start + 1;
 	JsonlText token;
@@ -176,7 +176,7 @@ check_tokens(const JsonlLines *lines, const Value *value)
 static bool
 check_line(const Run *runs, int run_count, int line, JsonlText text)
 {
-	const JsonlLines *first = runs[0].lines;
+	const JsonlScannedLines *first = runs[0].lines;
 	size_t mark = strncmp(text.start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 	JsonlText body = {text.start + mark, text.length - mark};
 	const Value *value = reference_parse(body);
@@ -184,7 +184,7 @@ check_line(const Run *runs, int run_count, int line, JsonlText text)
 
 	for (const Run *run = runs; run < runs + run_count; run++)
 	{
-		const JsonlLines *lines = run->lines;
+		const JsonlScannedLines *lines = run->lines;
 
 		REQUIRE(lines->text + lines->start[line] == text.start, text);
 		REQUIRE(lines->start[line + 1] == lines->start[line] + text.length + 1,
@@ -210,7 +210,7 @@ check_chunk(const JsonlChunk *chunk, unsigned choice)
 {
 	const JsonlVariant *const *variants = jsonl_usable_variants();
 	JsonlText all = {chunk->text, chunk->length};
-	const JsonlRecord *record = chunk->records;
+	const JsonlDocumentValue *record = chunk->values;
 	int limit = choice % 3 ? JSONL_BATCH_LINES : (int) (choice % 7) + 1;
 	size_t accepted = 0;
 	int count = 0;

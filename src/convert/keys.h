@@ -1,0 +1,44 @@
+/*
+ * keys.h
+ *	  Which of a line's values a column, or a composite's field, reads.
+ */
+#ifndef JSONL_KEYS_H
+#define JSONL_KEYS_H
+
+#include "nodes/pg_list.h"
+
+#include "json/scanner.h"
+#include "convert/problem.h"
+
+/* The start of an empty span that stands for two keys that both fit. */
+#define JSONL_AMBIGUOUS_START 1
+
+typedef struct JsonlKeyRule
+{
+	/* In order of precedence; all but the first may be missing. */
+	JsonlPath *exact;
+	JsonlPath *other_case;
+	List *spellings; /* other spellings that have paths for other reasons */
+	JsonlPath *nested;
+
+	uint32 merged_slot;
+	uint32 slot; /* where jsonl_rule_resolve() left the values */
+} JsonlKeyRule;
+
+/* Declare every rule first, as one can take a key away from another. */
+extern JsonlKeyRule jsonl_rule_for_name(JsonlPaths *paths, const char *name);
+extern JsonlKeyRule jsonl_rule_for_key(JsonlPaths *paths, const char *key);
+extern JsonlKeyRule jsonl_rule_for_path(JsonlPaths *paths, const char *path);
+
+/* Then have the scanner find the values of those that are needed. */
+extern void jsonl_rule_capture(JsonlPaths *paths, JsonlKeyRule *rule);
+
+/* Choose the rule's value in each of the lines. */
+extern void jsonl_rule_resolve(JsonlKeyRule *rule, JsonlScannedLines *lines);
+
+/* False if the choice was ambiguous. */
+extern bool jsonl_rule_value(const JsonlKeyRule *rule,
+							 const JsonlScannedLines *lines, int line,
+							 JsonlText *json, JsonlProblem *problem);
+
+#endif

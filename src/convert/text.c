@@ -1,0 +1,177 @@
+/*
+ * text.c
+ *	  Values that stay text: the character types and json; and uuid.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/uuid.h"
+
+#include "base/encoding.h"
+#include "json/tokens.h"
+#include "convert/shortcuts.h"
+
+#define UUID_TEXT_LENGTH 36
+
+static bool
+to_server(JsonlConversion *conversion, JsonlText *text)
+{
+	return jsonl_to_server(text) ||
+		   jsonl_set_problem(
+			   &conversion->problem, ERRCODE_UNTRANSLATABLE_CHARACTER,
+			   "a character has no equivalent in the database's encoding",
+			   NULL);
+}
+
+/* A string unescaped, or else the text as written, in server encoding. */
+bool
+jsonl_server_text(JsonlConversion *conversion, JsonlText json,
+				  JsonlText *result)
+{
+	*result = json;
+	if (*json.start == '"')
+	{
+		text *utf8 = jsonl_make_text(conversion, json);
+
+		if (!utf8)
+			return jsonl_set_problem(
+				&conversion->problem, ERRCODE_UNTRANSLATABLE_CHARACTER,
+				"\\u0000 or a lone surrogate cannot be stored",
+				"Set bad_characters 'replace' to read it as U+FFFD, or use type json.");
+		*result = (JsonlText){VARDATA(utf8), VARSIZE(utf8) - VARHDRSZ};
+	}
+	return to_server(conversion, result);
+}
+
+/* The same with a terminator, or NULL. */
+char *
+jsonl_server_string(JsonlConversion *conversion, JsonlText json)
+{
+	JsonlText text;
+	char *string;
+
+	if (!jsonl_server_text(conversion, json, &text))
+		return NULL;
+	string = jsonl_arena_allocate(&conversion->arena, text.length + 1);
+	memcpy(string, text.start, text.length);
+	string[text.length] = '\0';
+	return string;
+}
+
+static Datum
+make_varlena(JsonlConversion *conversion, JsonlText text)
+{
+	/* Filters search text a vector at a time, and so read past its end. */
+	char *result = jsonl_arena_reserve(
+		&conversion->arena, VARHDRSZ + text.length + JSONL_UNESCAPE_SLACK);
+
+	jsonl_arena_claim(&conversion->arena, VARHDRSZ + text.length);
+	SET_VARSIZE(result, VARHDRSZ + text.length);
+	memcpy(VARDATA(result), text.start, text.length);
+	return PointerGetDatum(result);
+}
+
+/* The input functions would cut some of these short without a word. */
+static bool
+is_too_long(const JsonlConverter *converter, JsonlText text)
+{
+	bool is_octal_escape =
+		text.length == 4 && text.start[0] == '\\' &&
+		strspn(pnstrdup(text.start + 1, 3), "01234567") == 3;
+
+	if (converter->type == NAMEOID)
+		return text.length >= NAMEDATALEN;
+	if (converter->type == CHAROID)
+		return text.length > 1 && !(is_octal_escape && JSONL_CHAR_READS_OCTAL);
+	while (converter->type == BPCHAROID && text.length > 0 &&
+		   text.start[text.length - 1] == ' ')
+		text.length--;
+	return text.length > converter->most_characters &&
+		   (size_t) pg_mbstrlen_with_len(text.start, (int) text.length) >
+			   converter->most_characters;
+}
+
+bool
+jsonl_convert_text(JsonlConversion *conversion, JsonlConverter *converter,
+				   JsonlText json, Datum *value)
+{
+	JsonlText text;
+
+	if (!jsonl_server_text(conversion, json, &text))
+		return false;
+	if (is_too_long(converter, text))
+		return jsonl_set_problem(&conversion->problem,
+								 ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
+								 "too long for the column's type", NULL);
+	if (converter->type != TEXTOID && converter->type != VARCHAROID)
+		return jsonl_call_input(conversion, converter,
+								pnstrdup(text.start, text.length), value);
+	*value = make_varlena(conversion, text);
+	return true;
+}
+
+static JsonlText
+quote_nonfinite(JsonlText json)
+{
+	const char *end = json.start + json.length;
+	const char *copied = json.start;
+	StringInfoData quoted;
+
+	initStringInfo(&quoted);
+	for (const char *at = json.start; at < end;)
+	{
+		const char *start = at;
+
+		if (!jsonl_starts_scalar(*at))
+		{
+			at++;
+			continue;
+		}
+		at = jsonl_value_end(start);
+		if (jsonl_kind_of(start) != JSONL_NONFINITE)
+			continue;
+		appendBinaryStringInfo(&quoted, copied, (int) (start - copied));
+		appendStringInfo(&quoted, "\"%.*s\"", (int) (at - start), start);
+		copied = at;
+	}
+	appendBinaryStringInfo(&quoted, copied, (int) (end - copied));
+	return (JsonlText){quoted.data, quoted.len};
+}
+
+bool
+jsonl_convert_json(JsonlConversion *conversion, JsonlText json, Datum *value)
+{
+	if (conversion->may_be_nonfinite)
+		json = quote_nonfinite(json);
+	if (!to_server(conversion, &json))
+		return false;
+	*value = make_varlena(conversion, json);
+	return true;
+}
+
+bool
+jsonl_uuid_shortcut(JsonlConversion *conversion, JsonlText json, Datum *value)
+{
+	static const uint8 group_starts[] = {0, 4, 9, 14, 19, 24, 28, 32};
+	const char *text = json.start + 1;
+	pg_uuid_t *uuid;
+	int32 all = 0;
+
+	if (*json.start != '"' || json.length != UUID_TEXT_LENGTH + 2 ||
+		text[8] != '-' || text[13] != '-' || text[18] != '-' ||
+		text[23] != '-')
+		return false;
+	uuid = jsonl_arena_allocate(&conversion->arena, sizeof(pg_uuid_t));
+	for (size_t i = 0; i < lengthof(group_starts); i++)
+	{
+		int32 group = jsonl_read_hex4(text + group_starts[i]);
+
+		uuid->data[2 * i] = (unsigned char) (group >> 8);
+		uuid->data[2 * i + 1] = (unsigned char) group;
+		all |= group;
+	}
+	*value = UUIDPGetDatum(uuid);
+	return all >= 0;
+}

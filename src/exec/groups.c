@@ -1,0 +1,302 @@
+/*
+ * groups.c
+ *	  A hash table from keys, compared by their bytes, to aggregate states.
+ *
+ * Each key is first boiled down to a cell of two words, which for most is the
+ * whole key.  The groups' context holds all that grows.
+ */
+#include "postgres.h"
+
+#include "utils/datum.h"
+#include "utils/memutils.h"
+
+#include "base/compat.h"
+#include "exec/aggregate.h"
+
+#define FIRST_CAPACITY 64
+
+/* A cell's last byte is the length of a short value, or one of these. */
+#define LONGEST_SHORT 15
+#define TAG_SHIFT 56
+#define NULL_TAG (UINT64CONST(0xFE) << TAG_SHIFT)
+#define LONG_TAG (UINT64CONST(0xFF) << TAG_SHIFT)
+
+typedef struct JsonlKeyCell
+{
+	uint64 low; /* for a long value, its hash */
+	uint64 high;
+} JsonlKeyCell;
+
+typedef struct JsonlBucket
+{
+	uint32 hash;
+	uint32 group; /* plus one; 0 if the bucket is free */
+} JsonlBucket;
+
+/* A collision costs a mispredicted branch, so small tables are kept sparse. */
+static inline size_t
+bucket_count(const JsonlGroups *groups)
+{
+	return (size_t) groups->capacity * (groups->capacity <= 2048 ? 16 : 2);
+}
+
+static inline JsonlText
+bytes_of(const JsonlTerm *key, Datum value)
+{
+	const char *start = DatumGetPointer(value);
+
+	if (key->length == -1)
+		return (JsonlText){VARDATA_ANY(start), VARSIZE_ANY_EXHDR(start)};
+	return (JsonlText){start,
+					   key->length > 0 ? (size_t) key->length : strlen(start)};
+}
+
+static inline uint64
+mix(uint64 hash, uint64 word)
+{
+	hash = (hash ^ word) * UINT64CONST(0x9E3779B97F4A7C15);
+	return hash ^ hash >> 32;
+}
+
+static uint64
+hash_long_value(JsonlText bytes)
+{
+	uint64 hash = bytes.length;
+
+	for (size_t at = 0; at + 8 < bytes.length; at += 8)
+		hash = mix(hash, jsonl_load_word(bytes.start + at));
+	return mix(hash, jsonl_load_word(bytes.start + bytes.length - 8));
+}
+
+static inline uint64
+first_bytes(const char *start, size_t count)
+{
+	return jsonl_load_word(start) &
+		   ~(PG_UINT64_MAX << (4 * count) << (4 * count));
+}
+
+static inline JsonlKeyCell
+make_cell(const JsonlTerm *key, Datum value, bool isnull)
+{
+	char copy[LONGEST_SHORT + 1];
+	JsonlText bytes;
+	size_t low_length;
+
+	if (isnull)
+		return (JsonlKeyCell){0, NULL_TAG};
+	if (key->by_value)
+		return (JsonlKeyCell){value, 0};
+	bytes = bytes_of(key, value);
+	if (bytes.length > LONGEST_SHORT)
+		return (JsonlKeyCell){hash_long_value(bytes), LONG_TAG};
+	if (!key->is_padded)
+		bytes.start =
+			memcpy(memset(copy, 0, sizeof(copy)), bytes.start, bytes.length);
+	low_length = Min(bytes.length, 8);
+	return (JsonlKeyCell){
+		first_bytes(bytes.start, low_length),
+		first_bytes(bytes.start + 8, bytes.length - low_length) |
+			(uint64) bytes.length << TAG_SHIFT};
+}
+
+static bool
+long_keys_match(const JsonlGroups *groups, int key, Datum stored, int row)
+{
+	const JsonlTerm *term = list_nth(groups->keys, key);
+	JsonlText left = bytes_of(term, stored);
+	JsonlText right = bytes_of(term, groups->vectors[key].values[row]);
+
+	return left.length == right.length &&
+		   memcmp(left.start, right.start, left.length) == 0;
+}
+
+JSONL_INLINE bool
+group_matches(const JsonlGroups *groups, uint32 group, int row, int key_count)
+{
+	for (int key = 0; key < key_count; key++)
+	{
+		size_t at = (size_t) group * key_count + key;
+		JsonlKeyCell stored = groups->cells[at];
+		JsonlKeyCell cell = groups->row_cells[row * key_count + key];
+
+		if (((stored.low ^ cell.low) | (stored.high ^ cell.high)) != 0 ||
+			(cell.high == LONG_TAG &&
+			 !long_keys_match(groups, key, groups->key_values[at], row)))
+			return false;
+	}
+	return true;
+}
+
+static void
+insert_bucket(JsonlGroups *groups, JsonlBucket bucket)
+{
+	uint32 mask = bucket_count(groups) - 1;
+	uint32 at = bucket.hash & mask;
+
+	while (groups->buckets[at].group != 0)
+		at = (at + 1) & mask;
+	groups->buckets[at] = bucket;
+}
+
+static void *
+resize(const JsonlGroups *groups, void *array, size_t group_size)
+{
+	size_t size = groups->capacity * group_size;
+
+	return array ? repalloc_huge(array, size) :
+				   MemoryContextAllocHuge(groups->context, size);
+}
+
+static void
+grow(JsonlGroups *groups)
+{
+	size_t key_count = list_length(groups->keys);
+	JsonlBucket *old = groups->buckets;
+	size_t old_count = bucket_count(groups);
+
+	groups->capacity =
+		key_count == 0 ? 1 : Max(groups->capacity * 2, FIRST_CAPACITY);
+	groups->states = resize(groups, groups->states,
+							groups->state_count * sizeof(JsonlPartial));
+	groups->cells =
+		resize(groups, groups->cells, key_count * sizeof(JsonlKeyCell));
+	groups->key_values =
+		resize(groups, groups->key_values, key_count * sizeof(Datum));
+	groups->buckets = MemoryContextAllocExtended(
+		groups->context, bucket_count(groups) * sizeof(JsonlBucket),
+		MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	for (size_t i = 0; i < old_count; i++)
+	{
+		if (old[i].group != 0)
+			insert_bucket(groups, old[i]);
+	}
+	if (old)
+		pfree(old);
+}
+
+static uint32
+add_group(JsonlGroups *groups, int row, uint32 hash)
+{
+	MemoryContext caller = MemoryContextSwitchTo(groups->context);
+	int key_count = list_length(groups->keys);
+	size_t group = groups->count;
+
+	if (group == groups->capacity)
+		grow(groups);
+	for (int key = 0; key < key_count; key++)
+	{
+		const JsonlTerm *term = list_nth(groups->keys, key);
+		const JsonlVector *vector = &groups->vectors[key];
+
+		groups->cells[group * key_count + key] =
+			groups->row_cells[row * key_count + key];
+		groups->key_values[group * key_count + key] =
+			vector->nulls[row] ?
+				(Datum) 0 :
+				datumCopy(vector->values[row], term->by_value, term->length);
+	}
+	memset(groups->states + group * groups->state_count, 0,
+		   groups->state_count * sizeof(JsonlPartial));
+	insert_bucket(groups, (JsonlBucket){hash, ++groups->count});
+	MemoryContextSwitchTo(caller);
+	return (uint32) group;
+}
+
+JSONL_INLINE uint32
+find_group(JsonlGroups *groups, int row, int key_count)
+{
+	const JsonlKeyCell *cells = &groups->row_cells[row * key_count];
+	uint32 mask = bucket_count(groups) - 1;
+	uint64 hash = 0;
+
+	for (int key = 0; key < key_count; key++)
+		hash = mix(hash + mix(0, cells[key].high), cells[key].low);
+	for (uint32 at = hash & mask;; at = (at + 1) & mask)
+	{
+		JsonlBucket bucket = groups->buckets[at];
+
+		if (unlikely(bucket.group == 0))
+			return add_group(groups, row, (uint32) hash);
+		if (bucket.hash == (uint32) hash &&
+			group_matches(groups, bucket.group - 1, row, key_count))
+			return bucket.group - 1;
+	}
+}
+
+static void
+make_cells(JsonlGroups *groups, const JsonlBatch *batch, int key)
+{
+	int key_count = list_length(groups->keys);
+	JsonlTerm *term = list_nth(groups->keys, key);
+	JsonlVector vector = jsonl_term_evaluate(term, batch);
+	const JsonlTerm copy = *term;
+
+	groups->vectors[key] = vector;
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+
+		groups->row_cells[row * key_count + key] =
+			make_cell(&copy, vector.values[row], vector.nulls[row]);
+	}
+}
+
+const uint32 *
+jsonl_groups_find(JsonlGroups *groups, const JsonlBatch *batch)
+{
+	int key_count = list_length(groups->keys);
+
+	if (groups->capacity == 0)
+		grow(groups);
+	if (key_count == 0)
+	{
+		find_group(groups, 0, 0);
+		return NULL;
+	}
+	for (int key = 0; key < key_count; key++)
+		make_cells(groups, batch, key);
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+		uint32 group = key_count == 1 ? find_group(groups, row, 1) :
+										find_group(groups, row, key_count);
+
+		groups->places[row] = group * groups->state_count;
+	}
+	return groups->places;
+}
+
+Datum
+jsonl_group_key(const JsonlGroups *groups, uint32 group, int key, bool *isnull)
+{
+	size_t at = (size_t) group * list_length(groups->keys) + key;
+
+	*isnull = groups->cells[at].high == NULL_TAG;
+	return groups->key_values[at];
+}
+
+void
+jsonl_groups_init(JsonlGroups *groups, List *keys, int state_count)
+{
+	size_t key_count = list_length(keys);
+
+	groups->context = AllocSetContextCreate(
+		CurrentMemoryContext, "jsonl_fdw groups", ALLOCSET_DEFAULT_MINSIZE,
+		ALLOCSET_DEFAULT_INITSIZE, (Size) 256 * 1024);
+	groups->keys = keys;
+	groups->state_count = state_count;
+	groups->vectors = palloc(key_count * sizeof(JsonlVector));
+	groups->row_cells =
+		palloc(key_count * JSONL_BATCH_LINES * sizeof(JsonlKeyCell));
+}
+
+void
+jsonl_groups_reset(JsonlGroups *groups)
+{
+	MemoryContextReset(groups->context);
+	groups->count = groups->capacity = 0;
+	groups->states = NULL;
+	groups->cells = NULL;
+	groups->key_values = NULL;
+	groups->buckets = NULL;
+}

@@ -1,0 +1,276 @@
+/*
+ * terms.c
+ *	  The values of a group key, an argument or a condition, for a batch.
+ *
+ * A term lives in the context that it was made in; its results point into the
+ * batch or the context that is current when it is evaluated.
+ */
+#include "postgres.h"
+
+#include "access/transam.h"
+#include "executor/executor.h"
+#include "mb/pg_wchar.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/datum.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+#include "base/compat.h"
+#include "exec/aggregate.h"
+#include "fdw/clauses.h"
+#include "json/variant.h"
+
+typedef struct Inputs
+{
+	Oid relid;
+	List *expressions;
+} Inputs;
+
+/* The column whose values are this text as they stand, or NULL. */
+static Var *
+text_column(Expr *expression, Oid relid)
+{
+	bool is_cast = IsA(expression, CoerceViaIO) &&
+				   exprType((Node *) expression) == TEXTOID;
+	Var *column = jsonl_plain_column(
+		is_cast ? ((CoerceViaIO *) expression)->arg : expression, relid);
+	Oid type = column ? column->vartype : InvalidOid;
+
+	/* json is stored as its text. */
+	return type == TEXTOID || type == VARCHAROID ||
+				   (is_cast && type == JSONOID) ?
+			   column :
+			   NULL;
+}
+
+/*
+ * If the expression is a column or the length of one, that column and the kind
+ * of term.  PostgreSQL would count characters slower than we parse them.
+ */
+static Var *
+direct_column(Node *expression, Oid relid, JsonlTermKind *kind)
+{
+	const FuncExpr *call = (FuncExpr *) expression;
+
+	*kind = JSONL_TERM_COLUMN;
+	if (IsA(expression, Var))
+		return (Var *) expression;
+	if (!IsA(expression, FuncExpr))
+		return text_column((Expr *) expression, relid);
+	if (call->funcid == F_OCTET_LENGTH_TEXT)
+		*kind = JSONL_TERM_BYTES;
+	else if (GetDatabaseEncoding() == PG_UTF8 &&
+			 (call->funcid == F_LENGTH_TEXT ||
+			  call->funcid == F_CHAR_LENGTH_TEXT ||
+			  call->funcid == F_CHARACTER_LENGTH_TEXT))
+		*kind = JSONL_TERM_CHARACTERS;
+	else
+		return NULL;
+	return text_column(linitial(call->args), relid);
+}
+
+/* Have the expression take its direct parts from a slot of their own. */
+static Node *
+replace_inputs(Node *node, void *argument)
+{
+	Inputs *inputs = argument;
+	JsonlTermKind kind;
+
+	if (!node || !direct_column(node, inputs->relid, &kind))
+		return expression_tree_mutator(node, replace_inputs, argument);
+	inputs->expressions = lappend(inputs->expressions, node);
+	return (Node *) makeVar(
+		OUTER_VAR, (AttrNumber) list_length(inputs->expressions),
+		exprType(node), exprTypmod(node), exprCollation(node), 0);
+}
+
+/* One strict call over one input and constants needs no interpreter. */
+static void
+prepare_call(JsonlTerm *term, Node *node)
+{
+	bool is_operator = IsA(node, OpExpr);
+	List *arguments;
+	Oid function;
+	ListCell *cell;
+
+	if (!term->by_value || !(is_operator || IsA(node, FuncExpr)))
+		return;
+	function = is_operator ? ((OpExpr *) node)->opfuncid :
+							 ((FuncExpr *) node)->funcid;
+	arguments =
+		is_operator ? ((OpExpr *) node)->args : ((FuncExpr *) node)->args;
+	if (function >= FirstGenbkiObjectId || !func_strict(function) ||
+		list_length(term->inputs) != 1)
+		return;
+	foreach(cell, arguments)
+	{
+		if (!IsA(lfirst(cell), Var) && (!IsA(lfirst(cell), Const) ||
+										lfirst_node(Const, cell)->constisnull))
+			return;
+	}
+
+	term->call = palloc0(SizeForFunctionCallInfo(list_length(arguments)));
+	InitFunctionCallInfoData(*term->call, palloc(sizeof(FmgrInfo)),
+							 list_length(arguments), exprInputCollation(node),
+							 NULL, NULL);
+	fmgr_info(function, term->call->flinfo);
+	fmgr_info_set_expr(node, term->call->flinfo);
+	foreach(cell, arguments)
+	{
+		NullableDatum *argument =
+			&term->call->args[foreach_current_index(cell)];
+
+		if (IsA(lfirst(cell), Const))
+			argument->value = lfirst_node(Const, cell)->constvalue;
+		else
+			term->call_input = &argument->value;
+	}
+}
+
+static void
+prepare_expression(JsonlTerm *term, Expr *expression, ForeignScanState *scan)
+{
+	Inputs inputs = {RelationGetRelid(scan->ss.ss_currentRelation), NIL};
+	Node *replaced = replace_inputs((Node *) expression, &inputs);
+	ListCell *cell;
+
+	term->kind = JSONL_TERM_EXPRESSION;
+	term->expression = ExecInitExpr((Expr *) replaced, NULL);
+	term->context = CreateExprContext(scan->ss.ps.state);
+	term->context->ecxt_outertuple =
+		ExecStoreAllNullTuple(MakeSingleTupleTableSlot(
+			ExecTypeFromExprList(inputs.expressions), &TTSOpsVirtual));
+	foreach(cell, inputs.expressions)
+		term->inputs =
+			lappend(term->inputs, jsonl_term_create(lfirst(cell), scan));
+	prepare_call(term, replaced);
+}
+
+JsonlTerm *
+jsonl_term_create(Expr *expression, ForeignScanState *scan)
+{
+	Oid relid = RelationGetRelid(scan->ss.ss_currentRelation);
+	JsonlTerm *term = palloc0(sizeof(JsonlTerm));
+	Var *column = direct_column((Node *) expression, relid, &term->kind);
+
+	term->type = exprType((Node *) expression);
+	get_typlenbyval(term->type, &term->length, &term->by_value);
+	term->is_padded = text_column(expression, relid) != NULL;
+	if (column)
+		term->column = column->varattno - 1;
+	else
+		prepare_expression(term, expression, scan);
+	if (term->kind != JSONL_TERM_COLUMN)
+	{
+		term->results.values = palloc0(JSONL_BATCH_LINES * sizeof(Datum));
+		term->results.nulls = palloc(JSONL_BATCH_LINES * sizeof(bool));
+	}
+	return term;
+}
+
+static JsonlVector
+measure_texts(JsonlTerm *term, const JsonlBatch *batch)
+{
+	JsonlVector texts = batch->columns[term->column];
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+		const char *text = DatumGetPointer(texts.values[row]);
+		size_t length;
+
+		if (texts.nulls[row])
+			continue;
+		length = VARSIZE(text) - VARHDRSZ;
+		if (term->kind == JSONL_TERM_CHARACTERS)
+			length = jsonl_variant->count_characters(VARDATA(text), length);
+		term->results.values[row] = Int32GetDatum((int32) length);
+	}
+	return (JsonlVector){term->results.values, texts.nulls};
+}
+
+static JsonlVector
+call_for_rows(JsonlTerm *term, const JsonlBatch *batch)
+{
+	JsonlVector input = jsonl_term_evaluate(linitial(term->inputs), batch);
+	JsonlVector results = term->results;
+	FunctionCallInfo call = term->call;
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+
+		call->isnull = input.nulls[row];
+		*term->call_input = input.values[row];
+		if (!call->isnull)
+			results.values[row] =
+				jsonl_sign_extended(term->type, FunctionCallInvoke(call));
+		results.nulls[row] = call->isnull;
+	}
+	return results;
+}
+
+static JsonlVector
+evaluate_rows(JsonlTerm *term, const JsonlBatch *batch)
+{
+	TupleTableSlot *slot = term->context->ecxt_outertuple;
+	int input_count = list_length(term->inputs);
+	JsonlVector *inputs = palloc(input_count * sizeof(JsonlVector));
+
+	for (int input = 0; input < input_count; input++)
+		inputs[input] =
+			jsonl_term_evaluate(list_nth(term->inputs, input), batch);
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+		Datum *value = &term->results.values[row];
+		bool *isnull = &term->results.nulls[row];
+
+		for (int input = 0; input < input_count; input++)
+		{
+			slot->tts_values[input] = inputs[input].values[row];
+			slot->tts_isnull[input] = inputs[input].nulls[row];
+		}
+		*value = jsonl_sign_extended(
+			term->type, ExecEvalExprSwitchContext(term->expression,
+												  term->context, isnull));
+
+		/* Keep the result, which the next row's may overwrite, and no more. */
+		if (!term->by_value && !*isnull)
+			*value = term->length == -1 ?
+						 PointerGetDatum(PG_DETOAST_DATUM_COPY(*value)) :
+						 datumCopy(*value, false, term->length);
+		if (!term->context->ecxt_per_tuple_memory->isReset)
+			ResetExprContext(term->context);
+	}
+	return term->results;
+}
+
+JsonlVector
+jsonl_term_evaluate(JsonlTerm *term, const JsonlBatch *batch)
+{
+	if (term->kind == JSONL_TERM_COLUMN)
+		return batch->columns[term->column];
+	if (term->kind == JSONL_TERM_EXPRESSION)
+		return term->call ? call_for_rows(term, batch) :
+							evaluate_rows(term, batch);
+	return measure_texts(term, batch);
+}
+
+JsonlBatch
+jsonl_term_filter(JsonlTerm *term, const JsonlBatch *batch, uint16 *rows)
+{
+	JsonlVector truths = jsonl_term_evaluate(term, batch);
+	JsonlBatch kept = {0, rows, batch->columns};
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+
+		rows[kept.count] = (uint16) row;
+		kept.count += !truths.nulls[row] && DatumGetBool(truths.values[row]);
+	}
+	return kept;
+}

@@ -1,0 +1,84 @@
+/*
+ * decoder.c
+ *	  What gzip and zstd share: a stream of frames, with zeros between them.
+ *
+ * The input buffer is in the context that the decoder was opened in.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "input/decoder.h"
+
+#define BUFFER_SIZE ((size_t) 256 * 1024)
+
+void
+jsonl_raise_damage(const JsonlDecoder *decoder, const char *cause)
+{
+	/* COPY adds advice of its own by this code. */
+	ereport(ERROR, (errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+					errmsg("could not decompress %s data in %s: %s",
+						   decoder->format, decoder->source.label, cause)));
+}
+
+static bool
+read_input(JsonlDecoder *decoder)
+{
+	JsonlSource *compressed = decoder->compressed;
+
+	decoder->at = decoder->buffer;
+	decoder->available =
+		compressed->read(compressed, decoder->buffer, decoder->buffer_size);
+	return decoder->available > 0;
+}
+
+/* A growing file ends with the frame that held its last byte when listed. */
+static bool
+find_next_frame(JsonlDecoder *decoder)
+{
+	const JsonlSource *compressed = decoder->compressed;
+
+	for (;; decoder->at++, decoder->available--)
+	{
+		if (compressed->size > 0 &&
+			compressed->position - decoder->available >= compressed->size)
+			return false;
+		if (decoder->available == 0 && !read_input(decoder))
+			return false;
+		if (*decoder->at != '\0')
+			return true;
+	}
+}
+
+static size_t
+read_decoded(JsonlSource *source, char *into, size_t size)
+{
+	JsonlDecoder *decoder = (JsonlDecoder *) source;
+	size_t count = 0;
+
+	while (count == 0 && (decoder->in_frame || find_next_frame(decoder)))
+	{
+		CHECK_FOR_INTERRUPTS();
+		count = decoder->decode(decoder, into, size);
+		if (count == 0 && decoder->in_frame && decoder->available == 0 &&
+			!read_input(decoder))
+			jsonl_raise_damage(decoder, "it is truncated");
+	}
+	source->position += count;
+	return count;
+}
+
+void
+jsonl_decoder_init(JsonlDecoder *decoder, JsonlSource *compressed)
+{
+	decoder->source = (JsonlSource){.read = read_decoded,
+									.name = compressed->name,
+									.label = compressed->label};
+	decoder->compressed = compressed;
+	decoder->buffer_size = compressed->size > 0 ?
+							   Min(compressed->size, BUFFER_SIZE) :
+							   BUFFER_SIZE;
+	decoder->at = decoder->buffer = palloc(decoder->buffer_size);
+	decoder->available = 0;
+	decoder->in_frame = false;
+}

@@ -1,0 +1,99 @@
+/*
+ * framer.h
+ *	  Cuts a stream of bytes into chunks of whole lines, or of whole values.
+ *
+ * The framers include no PostgreSQL header, so that they can be fuzzed.  The
+ * feed's allocator owns their memory.
+ */
+#ifndef JSONL_FRAMER_H
+#define JSONL_FRAMER_H
+
+#include "json/json.h"
+
+/* This much of a line past the limit is kept, for messages. */
+#define JSONL_CUT_LENGTH 1024
+
+typedef struct JsonlFeed
+{
+	/* At least one byte, or 0 at the end. */
+	size_t (*read)(void *argument, char *into, size_t size);
+
+	/* Looks ahead, to tell if the line at "offset" is within the limit. */
+	bool (*line_fits)(void *argument, uint64_t offset);
+
+	void *argument;
+	JsonlAllocator allocator;
+	size_t read_size;
+	size_t max_line;
+} JsonlFeed;
+
+/*
+ * Both kinds start as zeros, and can be begun again.  A chunk lasts until its
+ * framer is next called.
+ */
+typedef struct JsonlLineFramer
+{
+	const JsonlFeed *feed;
+	JsonlBuffer buffer;
+	JsonlBuffer cut;
+	size_t first;	 /* the bytes not yet handed out start here, */
+	size_t length;	 /* are this many, */
+	uint64_t offset; /* and are here in the stream */
+	uint64_t stop;
+	bool in_others_line;
+	bool at_end;
+} JsonlLineFramer;
+
+/*
+ * Frame the lines whose first byte is from "start" up to "stop".  Unless
+ * "start" is 0, the feed must be at the byte before it.  A chunk's lines may
+ * still pass the limit by less than a read.
+ */
+extern void jsonl_lines_begin(JsonlLineFramer *framer, const JsonlFeed *feed,
+							  uint64_t start, uint64_t stop);
+extern bool jsonl_lines_next(JsonlLineFramer *framer, JsonlChunk *chunk);
+
+typedef enum JsonlDocumentPlace
+{
+	JSONL_BETWEEN_VALUES,
+	JSONL_BEFORE_FIRST_ELEMENT,
+	JSONL_BEFORE_ELEMENT,
+	JSONL_AFTER_ELEMENT
+} JsonlDocumentPlace;
+
+typedef struct JsonlDocumentFramer
+{
+	const JsonlFeed *feed;
+	bool lenient; /* with json-c's comments, quotes and trailing commas */
+	JsonlDocumentPlace place;
+
+	JsonlBuffer input;
+	const char *at;
+	const char *end;
+	uint64_t end_offset;
+	uint64_t stop;
+	uint64_t line;
+	bool at_end;
+
+	JsonlBuffer output;
+	JsonlBuffer records;
+	size_t record_count;
+	size_t length;		  /* of the output */
+	size_t value_start;	  /* in the output, of the value being read */
+	const char *uncopied; /* in the input, while a value is being read */
+	bool value_is_cut;
+
+	const char *error; /* about "line", once the syntax is found broken */
+} JsonlDocumentFramer;
+
+/*
+ * Frame each top-level value, or each element of a top-level array.  Only the
+ * syntax between them is checked.  When the chunks end, look at "error".  To
+ * leave out the top-level values from some offset on, then set "stop" to it.
+ */
+extern void jsonl_document_begin(JsonlDocumentFramer *framer,
+								 const JsonlFeed *feed, bool lenient);
+extern bool jsonl_document_next(JsonlDocumentFramer *framer,
+								JsonlChunk *chunk);
+
+#endif

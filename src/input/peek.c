@@ -1,0 +1,114 @@
+/*
+ * peek.c
+ *	  A look at the start of a file, for those who can do without it.
+ *
+ * The file is open only in a context of its own, for the length of the call.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "store/source.h"
+
+/*
+ * Small reads let us see how much of a compressed file a stretch of text took.
+ */
+#define METERED_READ 1024
+
+/* Padding and empty frames give no text, however much of them is read. */
+#define MOST_METERED (UINT64CONST(2) * 1024 * 1024)
+
+typedef struct Meter
+{
+	JsonlSource source;
+	JsonlSource *file;
+	bool is_on;
+} Meter;
+
+static size_t
+read_metered(JsonlSource *source, char *into, size_t size)
+{
+	Meter *meter = (Meter *) source;
+	size_t count;
+
+	if (meter->is_on && source->position >= MOST_METERED)
+		return 0;
+	count = meter->file->read(meter->file, into,
+							  meter->is_on ? Min(size, METERED_READ) : size);
+	source->position += count;
+	return count;
+}
+
+/*
+ * Decoders take input well ahead of their output, so go on for some blocks'
+ * worth before comparing the two.
+ */
+static double
+measure_expansion(JsonlSource *content, const Meter *meter)
+{
+	const uint64 enough = UINT64CONST(512) * 1024;
+	const size_t size = (size_t) 128 * 1024;
+	char *scratch = palloc(size);
+
+	while (content->position < enough &&
+		   content->read(content, scratch, size) > 0)
+		continue;
+	return (double) content->position / (double) meter->source.position;
+}
+
+static void
+read_start(const char *path, char *into, size_t size, JsonlPeek *peek)
+{
+	JsonlSource *file = jsonl_open_file(path, NULL);
+	Meter meter = {.source = *file, .file = file, .is_on = true};
+	JsonlSource *content;
+
+	meter.source.read = read_metered;
+	content = jsonl_open_content(&meter.source, &peek->is_plain);
+	meter.is_on = !peek->is_plain;
+	peek->length = 0;
+	peek->is_whole = false;
+	while (peek->length < size && !peek->is_whole)
+	{
+		size_t count =
+			content->read(content, into + peek->length, size - peek->length);
+
+		peek->length += count;
+		peek->is_whole =
+			count == 0 || (peek->is_plain && peek->length >= file->size);
+	}
+	peek->expansion = peek->is_plain ? 1 : measure_expansion(content, &meter);
+}
+
+bool
+jsonl_peek_file(const char *path, char *into, size_t size, JsonlPeek *peek)
+{
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "jsonl_fdw peek", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	volatile bool succeeded = true;
+
+	/* Sources hold only what a context frees, so no subtransaction. */
+	PG_TRY();
+	{
+		read_start(path, into, size, peek);
+	}
+	PG_CATCH();
+	{
+		int category = ERRCODE_TO_CATEGORY(geterrcode());
+
+		MemoryContextSwitchTo(caller);
+		if (category != ERRCODE_DATA_EXCEPTION &&
+			category != ERRCODE_SYSTEM_ERROR &&
+			category != ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION &&
+			geterrcode() != ERRCODE_INTERNAL_ERROR)
+			PG_RE_THROW();
+		FlushErrorState();
+		succeeded = false;
+	}
+	PG_END_TRY();
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	return succeeded;
+}

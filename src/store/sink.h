@@ -1,0 +1,31 @@
+/*
+ * sink.h
+ *	  Where bytes go: a file, a program, a client, or a compressor.
+ *
+ * A sink lives in the memory context that was current when it was opened.
+ * After an error, the end of the transaction lets go of what it holds.
+ */
+#ifndef JSONL_SINK_H
+#define JSONL_SINK_H
+
+/* Large enough to make system calls rare, small enough to stay in cache. */
+#define JSONL_SINK_BATCH_SIZE ((size_t) 128 * 1024)
+
+typedef struct JsonlSink
+{
+	/* These raise if any byte may have been lost. */
+	void (*write)(struct JsonlSink *sink, const char *bytes, size_t length);
+	void (*finish)(struct JsonlSink *sink);
+
+	/* Gather lines up to this many bytes before a write. */
+	size_t batch_size;
+} JsonlSink;
+
+/* sink_stream.c */
+extern JsonlSink *jsonl_open_file_sink(const char *path);
+extern JsonlSink *jsonl_open_program_sink(const char *command);
+
+/* compress.c: "sink" itself, unless the name ends in .gz or .zst. */
+extern JsonlSink *jsonl_compress_by_name(JsonlSink *sink, const char *name);
+
+#endif
