@@ -72,6 +72,7 @@ static const Option all_options[] = {
 	{COLUMN_OPTION(key), OPTION_ANY_TEXT},
 	{COLUMN_OPTION(path), OPTION_TEXT},
 	{COLUMN_OPTION(datetime_format), OPTION_TEXT},
+	{COLUMN_OPTION(binary_format), OPTION_CHOICE, {"base64", "text"}},
 	{COLUMN_OPTION(bad_value), OPTION_CHOICE, {"null"}},
 	{COLUMN_OPTION(meta),
 	 OPTION_CHOICE,
@@ -86,6 +87,7 @@ const JsonlOptions jsonl_default_options = {
 };
 
 const JsonlColumnOptions jsonl_default_column_options = {
+	.binary_format = JSONL_BINARY_HEX,
 	.bad_value = JSONL_BAD_VALUE_REJECT,
 	.meta = JSONL_META_NONE,
 };

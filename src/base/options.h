@@ -46,6 +46,13 @@ typedef enum JsonlBadCharacters
 	JSONL_BAD_CHARACTERS_REPLACE
 } JsonlBadCharacters;
 
+typedef enum JsonlBinaryFormat
+{
+	JSONL_BINARY_HEX = -1,
+	JSONL_BINARY_BASE64,
+	JSONL_BINARY_TEXT
+} JsonlBinaryFormat;
+
 typedef enum JsonlBadValue
 {
 	JSONL_BAD_VALUE_REJECT = -1,
@@ -89,6 +96,7 @@ typedef struct JsonlColumnOptions
 	char *key;
 	char *path;
 	char *datetime_format;
+	JsonlBinaryFormat binary_format;
 	JsonlBadValue bad_value;
 	JsonlMeta meta;
 	char *partition;

@@ -139,7 +139,30 @@ jsonl_converter_for_part(Oid type, int32 typmod,
 
 	whole->risks |= part->risks;
 	whole->uses_datetime_format |= part->uses_datetime_format;
+	whole->uses_binary_format |= part->uses_binary_format;
 	return part;
+}
+
+static void
+refuse_format(const char *option, const char *column, const char *types)
+{
+	ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_DATA_TYPE),
+					errmsg("%s does not fit the type of column \"%s\"", option,
+						   column),
+					errhint("It is for columns of type %s.", types)));
+}
+
+void
+jsonl_check_formats_fit(const JsonlConverter *converter,
+						const JsonlColumnOptions *options, const char *column)
+{
+	if (options->datetime_format && !converter->uses_datetime_format)
+		refuse_format(
+			"datetime_format", column,
+			"date, timestamp or timestamptz, as a unit also interval, and as a template also time or timetz");
+	if (options->binary_format != JSONL_BINARY_HEX &&
+		!converter->uses_binary_format)
+		refuse_format("binary_format", column, "bytea");
 }
 
 static void

@@ -34,6 +34,11 @@ extern JsonlConverter *
 jsonl_converter_create(Oid type, int32 typmod,
 					   const JsonlColumnOptions *options);
 
+/* Raise if the options have a format that no part of the type can use. */
+extern void jsonl_check_formats_fit(const JsonlConverter *converter,
+									const JsonlColumnOptions *options,
+									const char *column);
+
 /* "json" is padded, and empty for a missing value. */
 extern bool jsonl_convert(JsonlConversion *conversion,
 						  JsonlConverter *converter, JsonlText json,

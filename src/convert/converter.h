@@ -41,6 +41,7 @@ struct JsonlConverter
 	char alignment;
 	int risks; /* JsonlRisks, its parts' included */
 	bool uses_datetime_format;
+	bool uses_binary_format;
 	MemoryContext context;
 
 	/* Set at first use, as most conversions need neither. */
