@@ -9,7 +9,6 @@
 #include "catalog/pg_foreign_server.h"
 #include "catalog/pg_foreign_table.h"
 
-#include "base/path_option.h"
 #include "base/roles.h"
 #include "base/settings.h"
 #include "copy/hook.h"
@@ -63,8 +62,7 @@ validate_column(List *definitions)
 	JsonlColumnOptions options = jsonl_default_column_options;
 
 	jsonl_apply_column_options(&options, definitions);
-	if (options.path)
-		jsonl_parse_path_option(options.path);
+
 	if (options.datetime_format)
 		jsonl_check_datetime_format(options.datetime_format);
 }
@@ -78,6 +76,7 @@ validate_table(List *definitions)
 	jsonl_apply_options(&options, definitions, JSONL_ON_TABLE);
 	jsonl_require_input(&options);
 	jsonl_require_input_role(&options);
+	jsonl_note_idle_limit(&options);
 }
 
 Datum
@@ -96,5 +95,6 @@ jsonl_fdw_validator(PG_FUNCTION_ARGS)
 							catalog == ForeignServerRelationId ?
 								JSONL_ON_SERVER :
 								JSONL_ON_OTHER);
+	jsonl_note_idle_limit(&options);
 	PG_RETURN_VOID();
 }

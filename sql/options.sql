@@ -41,10 +41,10 @@ ALTER FOREIGN TABLE t ALTER n OPTIONS (meta 'line', partition 'p');
 
 -- A path has only member and index steps.
 \set VERBOSITY terse
-ALTER FOREIGN TABLE t ALTER n OPTIONS (path '$.a[*]');
+ALTER FOREIGN TABLE t ALTER n OPTIONS (path '.a[].b');
 ALTER FOREIGN TABLE t ALTER n OPTIONS (path '$.*');
 ALTER FOREIGN TABLE t ALTER n OPTIONS (path '$.a[-1]');
-ALTER FOREIGN TABLE t ALTER n OPTIONS (path '$.a[last]');
+ALTER FOREIGN TABLE t ALTER n OPTIONS (path 'a.b');
 ALTER FOREIGN TABLE t ALTER n OPTIONS (path '$.a[0 to 1]');
 ALTER FOREIGN TABLE t ALTER n OPTIONS (path '$.a[0, 1]');
 ALTER FOREIGN TABLE t ALTER n OPTIONS (path '$.a[1.5]');

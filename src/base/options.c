@@ -9,16 +9,20 @@
 #include "commands/defrem.h"
 #include "foreign/foreign.h"
 #include "lib/stringinfo.h"
+#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
+#include "utils/jsonb.h"
 
 #include "base/options.h"
+#include "base/path_option.h"
 
-#define MOST_CHOICES 4
+#define MOST_CHOICES 6
 
 typedef enum OptionKind
 {
 	OPTION_TEXT,	 /* char *, not empty */
 	OPTION_ANY_TEXT, /* char * */
+	OPTION_PATH,	 /* char *, a jsonpath */
 	OPTION_CHOICE,	 /* an enum */
 	OPTION_FLAG,	 /* bool */
 	OPTION_COUNT,	 /* int64 */
@@ -36,12 +40,13 @@ typedef struct Option
 	int64 most;
 } Option;
 
-#define INPUT (JSONL_ON_TABLE | JSONL_ON_IMPORT)
+#define INPUT (JSONL_ON_TABLE | JSONL_ON_IMPORT | JSONL_ON_READ)
 #define READING (INPUT | JSONL_ON_SERVER | JSONL_ON_COPY_FROM)
 
 #define TABLE_OPTION(name) #name, offsetof(JsonlOptions, name)
-#define COLUMN_OPTION(name)                                                   \
-	CppAsString(name), offsetof(JsonlColumnOptions, name), JSONL_ON_COLUMN
+#define COLUMN_FIELD(name) #name, offsetof(JsonlColumnOptions, name)
+#define READ_COLUMN (JSONL_ON_COLUMN | JSONL_ON_INFERRED_COLUMN)
+#define COLUMN_OPTION(name) COLUMN_FIELD(name), READ_COLUMN
 
 /* A server that named files would lend them to anyone with USAGE on it. */
 static const Option all_options[] = {
@@ -64,20 +69,31 @@ static const Option all_options[] = {
 	 READING,
 	 OPTION_CHOICE,
 	 {"reject", "replace"}},
+	{TABLE_OPTION(root), INPUT | JSONL_ON_COPY_FROM, OPTION_PATH},
+	{TABLE_OPTION(missing),
+	 READING & ~JSONL_ON_READ,
+	 OPTION_CHOICE,
+	 {"null", "default"}},
+	{TABLE_OPTION(columns),
+	 JSONL_ON_IMPORT | JSONL_ON_READ | JSONL_ON_COPY_FROM | JSONL_ON_COPY_TO,
+	 OPTION_TEXT},
 	{TABLE_OPTION(freeze), JSONL_ON_COPY_FROM, OPTION_FLAG},
 	{TABLE_OPTION(encoding),
 	 JSONL_ON_COPY_FROM | JSONL_ON_COPY_TO,
 	 OPTION_CHOICE,
 	 {"UTF8", "UTF-8"}},
-	{COLUMN_OPTION(key), OPTION_ANY_TEXT},
-	{COLUMN_OPTION(path), OPTION_TEXT},
+	{COLUMN_FIELD(key), READ_COLUMN | JSONL_ON_EXPORTED_COLUMN,
+	 OPTION_ANY_TEXT},
+	{COLUMN_FIELD(path), READ_COLUMN | JSONL_ON_EXPORTED_COLUMN, OPTION_PATH},
 	{COLUMN_OPTION(datetime_format), OPTION_TEXT},
 	{COLUMN_OPTION(binary_format), OPTION_CHOICE, {"base64", "text"}},
 	{COLUMN_OPTION(bad_value), OPTION_CHOICE, {"null"}},
 	{COLUMN_OPTION(meta),
 	 OPTION_CHOICE,
-	 {"filename", "line", "offset", "rest"}},
+	 {"filename", "line", "offset", "rest", "index", "modified"}},
 	{COLUMN_OPTION(partition), OPTION_TEXT},
+	{COLUMN_OPTION(missing), OPTION_CHOICE, {"null", "default"}},
+	{COLUMN_FIELD(type), JSONL_ON_INFERRED_COLUMN, OPTION_TEXT},
 };
 
 const JsonlOptions jsonl_default_options = {
@@ -90,6 +106,7 @@ const JsonlColumnOptions jsonl_default_column_options = {
 	.binary_format = JSONL_BINARY_HEX,
 	.bad_value = JSONL_BAD_VALUE_REJECT,
 	.meta = JSONL_META_NONE,
+	.missing = JSONL_MISSING_AS_TABLE,
 };
 
 static const Option *
@@ -216,6 +233,8 @@ apply_definitions(void *target, List *definitions, JsonlPlace place)
 			continue;
 		}
 		value = defGetString(definition);
+		if (option->kind == OPTION_PATH)
+			jsonl_parse_path_option(option->name, value);
 		if (option->kind == OPTION_CHOICE)
 			*(int *) field = parse_choice(option, value);
 		else if (option->kind == OPTION_COUNT)
@@ -241,6 +260,7 @@ refuse_together(int count, const char *names)
 void
 jsonl_apply_options(JsonlOptions *options, List *definitions, JsonlPlace place)
 {
+	options->place = place;
 	apply_definitions(options, definitions, place);
 	refuse_together((options->filename != NULL) + (options->program != NULL) +
 						(options->directory != NULL),
@@ -249,14 +269,136 @@ jsonl_apply_options(JsonlOptions *options, List *definitions, JsonlPlace place)
 						"filename and program");
 }
 
-void
-jsonl_apply_column_options(JsonlColumnOptions *options, List *definitions)
+static void
+apply_to_column(JsonlColumnOptions *options, List *definitions,
+				JsonlPlace place)
 {
-	apply_definitions(options, definitions, JSONL_ON_COLUMN);
+	apply_definitions(options, definitions, place);
 	refuse_together((options->key != NULL) + (options->path != NULL) +
 						(options->meta != JSONL_META_NONE) +
 						(options->partition != NULL),
 					"key, path, meta and partition");
+}
+
+void
+jsonl_apply_column_options(JsonlColumnOptions *options, List *definitions)
+{
+	apply_to_column(options, definitions, JSONL_ON_COLUMN);
+}
+
+/* A NULL name stands for the whole option. */
+static void
+explain_columns(void *name)
+{
+	if (name)
+		errcontext("column \"%s\" in option \"columns\"", (char *) name);
+	else
+		errhint(
+			"Write the option \"columns\" like {\"at\": {\"datetime_format\": \"epoch_ms\"}, \"doc\": {\"path\": \"$\"}}.");
+}
+
+static JsonbIterator *
+open_object(const JsonbValue *value)
+{
+	JsonbIterator *members;
+	JsonbValue ignored;
+
+	if (value->type != jbvBinary ||
+		!JsonContainerIsObject(value->val.binary.data))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg(
+				 "invalid value for option \"columns\": it must be an object of objects")));
+	members = JsonbIteratorInit(value->val.binary.data);
+	JsonbIteratorNext(&members, &ignored, true);
+	return members;
+}
+
+/* Returns its key, or NULL at the end. */
+static char *
+next_member(JsonbIterator **members, JsonbValue *value)
+{
+	JsonbValue key;
+
+	if (JsonbIteratorNext(members, &key, true) != WJB_KEY)
+		return NULL;
+	JsonbIteratorNext(members, value, true);
+	return pnstrdup(key.val.string.val, key.val.string.len);
+}
+
+static List *
+definitions_in(const JsonbValue *object)
+{
+	JsonbIterator *members = open_object(object);
+	List *definitions = NIL;
+	JsonbValue value;
+	char *name;
+
+	while ((name = next_member(&members, &value)) != NULL)
+	{
+		if (value.type != jbvString)
+			ereport(
+				ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg(
+					 "invalid value for option \"columns\": the value of \"%s\" is not a string",
+					 name)));
+		definitions = lappend(
+			definitions,
+			makeDefElem(name,
+						(Node *) makeString(pnstrdup(value.val.string.val,
+													 value.val.string.len)),
+						-1));
+	}
+	return definitions;
+}
+
+List *
+jsonl_named_column_options(const JsonlOptions *options)
+{
+	ErrorContextCallback callback = {error_context_stack, explain_columns};
+	JsonlPlace place =
+		options->place == JSONL_ON_IMPORT  ? JSONL_ON_INFERRED_COLUMN :
+		options->place == JSONL_ON_COPY_TO ? JSONL_ON_EXPORTED_COLUMN :
+											 JSONL_ON_COLUMN;
+	JsonbValue value = {.type = jbvBinary};
+	JsonbIterator *members;
+	List *columns = NIL;
+	char *name;
+
+	if (!options->columns)
+		return NIL;
+	error_context_stack = &callback;
+	value.val.binary.data =
+		&DatumGetJsonbP(
+			 DirectFunctionCall1(jsonb_in, CStringGetDatum(options->columns)))
+			 ->root;
+	members = open_object(&value);
+	while ((name = next_member(&members, &value)) != NULL)
+	{
+		JsonlNamedColumn *column = palloc(sizeof(JsonlNamedColumn));
+
+		*column = (JsonlNamedColumn){name, definitions_in(&value),
+									 jsonl_default_column_options};
+		callback.arg = name;
+		apply_to_column(&column->options, column->definitions, place);
+		callback.arg = NULL;
+		columns = lappend(columns, column);
+	}
+	error_context_stack = callback.previous;
+	return columns;
+}
+
+void
+jsonl_note_idle_limit(const JsonlOptions *options)
+{
+	if (options->reject_limit != JSONL_NO_LIMIT &&
+		options->reject == JSONL_REJECT_RAISE && !options->reject_table)
+		ereport(
+			NOTICE,
+			(errmsg(
+				"reject_limit does nothing unless reject is 'log' or 'skip'")));
 }
 
 bool

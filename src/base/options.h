@@ -17,7 +17,12 @@ typedef enum JsonlPlace
 	JSONL_ON_COLUMN = 1 << 2,
 	JSONL_ON_IMPORT = 1 << 3,
 	JSONL_ON_COPY_FROM = 1 << 4,
-	JSONL_ON_COPY_TO = 1 << 5
+	JSONL_ON_COPY_TO = 1 << 5,
+	JSONL_ON_READ = 1 << 6, /* jsonl_read() */
+
+	/* Within the option "columns", where that differs from a table's. */
+	JSONL_ON_EXPORTED_COLUMN = 1 << 7,
+	JSONL_ON_INFERRED_COLUMN = 1 << 8
 } JsonlPlace;
 
 /* Each of these follows the order of its option's values in options.c. */
@@ -59,19 +64,29 @@ typedef enum JsonlBadValue
 	JSONL_BAD_VALUE_NULL
 } JsonlBadValue;
 
+typedef enum JsonlMissing
+{
+	JSONL_MISSING_AS_TABLE = -1,
+	JSONL_MISSING_NULL,
+	JSONL_MISSING_DEFAULT
+} JsonlMissing;
+
 typedef enum JsonlMeta
 {
 	JSONL_META_NONE = -1,
 	JSONL_META_FILENAME,
 	JSONL_META_LINE,
 	JSONL_META_OFFSET,
-	JSONL_META_REST
+	JSONL_META_REST,
+	JSONL_META_INDEX,
+	JSONL_META_MODIFIED
 } JsonlMeta;
 
 #define JSONL_NO_LIMIT (-1)
 
 typedef struct JsonlOptions
 {
+	JsonlPlace place; /* where the last of them were written */
 	char *filename;
 	char *program;
 	JsonlRejectMode reject;
@@ -79,6 +94,9 @@ typedef struct JsonlOptions
 	JsonlParser parser;
 	JsonlLayout layout;
 	JsonlBadCharacters bad_characters;
+	char *root;
+	JsonlMissing missing;
+	char *columns; /* see jsonl_named_column_options() */
 
 	/* IMPORT and jsonl_describe() */
 	char *directory;
@@ -100,7 +118,17 @@ typedef struct JsonlColumnOptions
 	JsonlBadValue bad_value;
 	JsonlMeta meta;
 	char *partition;
+	JsonlMissing missing;
+	char *type; /* in place of the one inferred */
 } JsonlColumnOptions;
+
+/* One member of the option "columns". */
+typedef struct JsonlNamedColumn
+{
+	char *name;
+	List *definitions; /* DefElems */
+	JsonlColumnOptions options;
+} JsonlNamedColumn;
 
 extern const JsonlOptions jsonl_default_options;
 extern const JsonlColumnOptions jsonl_default_column_options;
@@ -114,8 +142,14 @@ extern void jsonl_apply_options(JsonlOptions *options, List *definitions,
 extern void jsonl_apply_column_options(JsonlColumnOptions *options,
 									   List *definitions);
 
+/* The option "columns", checked, as a list of JsonlNamedColumn. */
+extern List *jsonl_named_column_options(const JsonlOptions *options);
+
 /* Raise unless they name a file or a program. */
 extern void jsonl_require_input(const JsonlOptions *options);
+
+/* Not an error, as stored tables that have one must still restore. */
+extern void jsonl_note_idle_limit(const JsonlOptions *options);
 
 extern bool jsonl_option_fits(const char *name, JsonlPlace place);
 

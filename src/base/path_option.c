@@ -1,6 +1,6 @@
 /*
  * path_option.c
- *	  Reads the path option with PostgreSQL's jsonpath parser.
+ *	  Reads the options path and root with PostgreSQL's jsonpath parser.
  *
  * The result is in the current memory context.
  */
@@ -13,33 +13,61 @@
 #include "json/json.h"
 
 static bool
-read_index(JsonPathItem *item, uint32 *index)
+read_subscript(JsonPathItem *item, JsonlPathStep *step)
 {
 	JsonPathItem from;
 	JsonPathItem to;
 	char *digits;
 
 	if (item->content.array.nelems != 1 ||
-		jspGetArraySubscript(item, &from, &to, 0) || from.type != jpiNumeric ||
-		jspHasNext(&from))
+		jspGetArraySubscript(item, &from, &to, 0) || jspHasNext(&from))
 		return false;
+	step->kind = from.type == jpiLast ? JSONL_TO_LAST : JSONL_TO_ELEMENT;
+	if (from.type != jpiNumeric)
+		return from.type == jpiLast;
 	digits = DatumGetCString(DirectFunctionCall1(
 		numeric_out, NumericGetDatum(jspGetNumeric(&from))));
-	*index = (uint32) strtoul(digits, NULL, 10);
+	step->index = (uint32) strtoul(digits, NULL, 10);
 	return strlen(digits) <= 9 &&
 		   strspn(digits, "0123456789") == strlen(digits);
 }
 
-List *
-jsonl_parse_path_option(const char *path)
+/* NULL if it is no jsonpath.  The parser holds nothing but memory. */
+static JsonPath *
+parse_jsonpath(const char *path)
 {
-	Datum parsed = DirectFunctionCall1(jsonpath_in, CStringGetDatum(path));
+	MemoryContext caller = CurrentMemoryContext;
+	JsonPath *volatile parsed = NULL;
+
+	PG_TRY();
+	{
+		parsed = DatumGetJsonPathP(
+			DirectFunctionCall1(jsonpath_in, CStringGetDatum(path)));
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(caller);
+		if (geterrcode() != ERRCODE_SYNTAX_ERROR &&
+			ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION)
+			PG_RE_THROW();
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	return parsed;
+}
+
+static bool
+read_steps(const char *path, List **steps)
+{
+	JsonPath *parsed = parse_jsonpath(path);
 	JsonPathItem item;
 	JsonPathItem next;
-	List *steps = NIL;
 	bool valid;
 
-	jspInit(&item, DatumGetJsonPathP(parsed));
+	*steps = NIL;
+	if (!parsed)
+		return false;
+	jspInit(&item, parsed);
 	valid = item.type == jpiRoot;
 	while (valid && jspGetNext(&item, &next))
 	{
@@ -48,17 +76,54 @@ jsonl_parse_path_option(const char *path)
 		item = next;
 		if (item.type == jpiKey)
 			step->key = jspGetString(&item, NULL);
+		else if (item.type == jpiAnyArray)
+			step->kind = JSONL_TO_EACH;
 		else
-			valid =
-				item.type == jpiIndexArray && read_index(&item, &step->index);
-		steps = lappend(steps, step);
+			valid = item.type == jpiIndexArray && read_subscript(&item, step);
+		*steps = lappend(*steps, step);
 	}
-	if (!valid || list_length(steps) > JSONL_MAX_DEPTH)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			 errmsg("invalid value for option \"path\": \"%s\"", path),
+	return valid && list_length(*steps) <= JSONL_MAX_DEPTH;
+}
+
+/* What a.b, jq's .a[] or $.a[-1] would be as a jsonpath. */
+static char *
+respell(const char *path)
+{
+	StringInfo out = makeStringInfo();
+
+	path += *path == '$';
+	path += path[0] == '.' && path[1] == '[';
+	appendStringInfoString(out, *path == '.' || *path == '[' ? "$" : "$.");
+	for (; *path; path++)
+	{
+		appendStringInfoChar(out, *path);
+		if (strncmp(path, "[]", 2) == 0)
+			appendStringInfoChar(out, '*');
+		else if (strncmp(path, "[-1]", 4) == 0)
+		{
+			appendStringInfoString(out, "last");
+			path += 2;
+		}
+	}
+	return out->data;
+}
+
+List *
+jsonl_parse_path_option(const char *option, const char *path)
+{
+	List *steps;
+	bool can_mend;
+
+	if (read_steps(path, &steps))
+		return steps;
+	can_mend = read_steps(respell(path), &steps);
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		 errmsg("invalid value for option \"%s\": \"%s\"", option, path),
+		 can_mend ?
+			 errhint("Write it as %s.", respell(path)) :
 			 errhint(
-				 "A path has only member and index steps, as in $.actor.login or $.tags[0].")));
-	return steps;
+				 "A path has only member and index steps, as in $.actor.login, $.\"user-agent\", $.tags[0], $.tags[last] or $.items[*].")));
+	return NIL;
 }

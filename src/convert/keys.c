@@ -34,7 +34,7 @@ jsonl_rule_for_key(JsonlPaths *paths, const char *key)
 JsonlKeyRule
 jsonl_rule_for_path(JsonlPaths *paths, const char *path)
 {
-	List *steps = jsonl_parse_path_option(path);
+	List *steps = jsonl_parse_path_option("path", path);
 	JsonlPath *at = &paths->root;
 	ListCell *cell;
 
