@@ -154,6 +154,15 @@ SELECT condition, outcome(format('COPY t (a) FROM %s WHERE %s', :'input', condit
 		't IS NULL', 'a IN (SELECT 1)', 'count(*) > 0', 'generate_series(1, 2) > 0',
 		'rank() OVER () > 0', 'a::text < ''2''', 'tableoid = ''t''::regclass', 'random() < 2']) condition;
 
+-- A condition needs SELECT on the columns that it reads.
+CREATE TABLE guarded (a int, secret int DEFAULT 42);
+CREATE ROLE regress_jsonl_loader IN ROLE pg_read_server_files;
+GRANT INSERT (a), SELECT (a) ON guarded TO regress_jsonl_loader;
+SET ROLE regress_jsonl_loader;
+SELECT condition, outcome(format('COPY guarded (a) FROM %s WHERE %s', :'input', condition))
+	FROM unnest(ARRAY['true', 'a = 1', 'secret = 42', 'guarded IS NULL']) condition;
+RESET ROLE;
+
 -- Queries and rules.
 CREATE TABLE nothing (a int);
 CREATE RULE r AS ON INSERT TO nothing DO INSTEAD NOTHING;

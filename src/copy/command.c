@@ -3,11 +3,11 @@
  *	  The checks that standard_ProcessUtility() and DoCopy() would have made.
  *
  * Taking a statement in the hook bypasses both, so whatever they refuse must
- * be refused here.  Results are in the current memory context.
+ * be refused here or, for a table to fill, in load/target.c.  Results are in
+ * the current memory context.
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
 #include "access/table.h"
 #include "catalog/pg_authid.h"
 #include "commands/copy.h"
@@ -15,21 +15,13 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
-#include "optimizer/optimizer.h"
-#include "parser/parse_coerce.h"
-#include "parser/parse_collate.h"
-#include "parser/parse_expr.h"
 #include "parser/parse_relation.h"
 #include "tcop/tcopprot.h"
 #include "utils/rel.h"
-#include "utils/rls.h"
 
 #include "base/compat.h"
 #include "base/roles.h"
 #include "copy/command.h"
-
-/* Sets of columns are shifted, to make room for the system's. */
-#define COLUMN_BIT(attnum) ((attnum) -FirstLowInvalidHeapAttributeNumber)
 
 static void
 check_endpoint(const CopyStmt *statement)
@@ -79,98 +71,6 @@ read_options(JsonlCopy *copy)
 												   JSONL_ON_COPY_TO);
 }
 
-/* They are computed only after the condition has been tested. */
-static void
-refuse_generated_columns(Node *condition, TupleDesc columns)
-{
-	Bitmapset *used = NULL;
-
-	pull_varattnos(condition, 1, &used);
-	for (int i = 0; i < columns->natts; i++)
-	{
-		Form_pg_attribute column = TupleDescAttr(columns, i);
-
-		if (column->attgenerated && !column->attisdropped &&
-			(bms_is_member(COLUMN_BIT(column->attnum), used) ||
-			 bms_is_member(COLUMN_BIT(InvalidAttrNumber), used)))
-			ereport(
-				ERROR,
-				(errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
-				 errmsg(
-					 "generated columns are not supported in COPY FROM WHERE conditions"),
-				 errdetail("Column \"%s\" is a generated column.",
-						   NameStr(column->attname))));
-	}
-}
-
-static List *
-analyze_where(JsonlCopy *copy, ParseNamespaceItem *item)
-{
-	ParseState *parse = copy->parse;
-	Node *condition;
-
-	addNSItemToQuery(parse, item, false, true, true);
-	condition = transformExpr(parse, copy->statement->whereClause,
-							  EXPR_KIND_COPY_WHERE);
-	condition = coerce_to_boolean(parse, condition, "WHERE");
-	assign_expr_collations(parse, condition);
-	refuse_generated_columns(condition, RelationGetDescr(copy->table));
-	condition = eval_const_expressions(NULL, condition);
-	return make_ands_implicit(canonicalize_qual((Expr *) condition, false));
-}
-
-static void
-check_privileges(JsonlCopy *copy, ParseNamespaceItem *item)
-{
-	Bitmapset *columns = NULL;
-	ListCell *cell;
-
-	foreach(cell, copy->columns)
-		columns = bms_add_member(columns, COLUMN_BIT(lfirst_int(cell)));
-	if (copy->statement->is_from)
-	{
-		jsonl_permissions_of(item)->requiredPerms = ACL_INSERT;
-		jsonl_permissions_of(item)->insertedCols = columns;
-	}
-	else
-	{
-		jsonl_permissions_of(item)->requiredPerms = ACL_SELECT;
-		jsonl_permissions_of(item)->selectedCols = columns;
-	}
-	jsonl_check_permissions(copy->parse);
-}
-
-static void
-open_table(JsonlCopy *copy)
-{
-	CopyStmt *statement = copy->statement;
-	LOCKMODE lock = statement->is_from ? RowExclusiveLock : AccessShareLock;
-	ParseNamespaceItem *item;
-
-	copy->table = table_openrv(statement->relation, lock);
-	item = addRangeTableEntryForRelation(copy->parse, copy->table, lock, NULL,
-										 false, false);
-	if (statement->whereClause)
-		copy->where = analyze_where(copy, item);
-	copy->columns = CopyGetAttnums(RelationGetDescr(copy->table), copy->table,
-								   statement->attlist);
-	check_privileges(copy, item);
-}
-
-/* CopyFrom() itself refuses the kinds of relation that it cannot fill. */
-static void
-check_writing(Relation table)
-{
-	if (check_enable_rls(RelationGetRelid(table), InvalidOid, false) ==
-		RLS_ENABLED)
-		ereport(ERROR,
-				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				 errmsg("COPY FROM not supported with row-level security"),
-				 errhint("Use INSERT statements instead.")));
-	if (!table->rd_islocaltemp)
-		PreventCommandIfReadOnly("COPY FROM");
-}
-
 static const char *
 unreadable_kind(Relation table)
 {
@@ -214,6 +114,26 @@ check_reading(Relation table)
 			 errhint("Use the REFRESH MATERIALIZED VIEW command.")));
 }
 
+static void
+open_source(JsonlCopy *copy)
+{
+	ParseNamespaceItem *item;
+	ListCell *cell;
+
+	copy->table = table_openrv(copy->statement->relation, AccessShareLock);
+	item = addRangeTableEntryForRelation(copy->parse, copy->table,
+										 AccessShareLock, NULL, false, false);
+	copy->columns = CopyGetAttnums(RelationGetDescr(copy->table), copy->table,
+								   copy->statement->attlist);
+	foreach(cell, copy->columns)
+		markVarForSelectPriv(copy->parse,
+							 makeVar(item->p_rtindex,
+									 (AttrNumber) lfirst_int(cell), InvalidOid,
+									 -1, InvalidOid, 0));
+	jsonl_check_permissions(copy->parse);
+	check_reading(copy->table);
+}
+
 void
 jsonl_begin_copy(JsonlCopy *copy, PlannedStmt *planned, const char *source,
 				 QueryEnvironment *tables)
@@ -227,20 +147,16 @@ jsonl_begin_copy(JsonlCopy *copy, PlannedStmt *planned, const char *source,
 	copy->parse->p_sourcetext = source;
 	copy->parse->p_queryEnv = tables;
 
+	check_endpoint(statement);
 	if (statement->is_from)
 	{
-		PreventCommandIfParallelMode("COPY");
-		PreventCommandDuringRecovery("COPY");
+		copy->target =
+			jsonl_open_target(copy->parse, statement->relation,
+							  statement->attlist, statement->whereClause);
+		copy->table = copy->target.table;
 	}
-	check_endpoint(statement);
-	if (statement->relation)
-	{
-		open_table(copy);
-		if (statement->is_from)
-			check_writing(copy->table);
-		else
-			check_reading(copy->table);
-	}
+	else if (statement->relation)
+		open_source(copy);
 	read_options(copy);
 }
 

@@ -9,6 +9,7 @@
 #include "parser/parse_node.h"
 
 #include "base/options.h"
+#include "load/insert.h"
 
 typedef struct JsonlCopy
 {
@@ -17,9 +18,9 @@ typedef struct JsonlCopy
 	ParseState *parse; /* its range table holds just "table" */
 	JsonlOptions options;
 
-	Relation table; /* locked; NULL for COPY (query) TO */
-	List *columns;	/* attribute numbers */
-	List *where;	/* conditions that must all hold */
+	Relation table;		/* locked; NULL for COPY (query) TO */
+	List *columns;		/* COPY TO: its attribute numbers */
+	JsonlTarget target; /* COPY FROM */
 } JsonlCopy;
 
 /* Raises unless the user may run the statement, here and now. */
