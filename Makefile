@@ -6,7 +6,7 @@ PGFILEDESC = "jsonl_fdw - foreign-data wrapper for JSON Lines files"
 OBJS = jsonl_fdw.o $(patsubst %.c,%.o,$(sort $(wildcard src/*/*.c)))
 PG_CPPFLAGS = -I$(srcdir)/src
 PG_CFLAGS = -MMD -MP
-SHLIB_LINK = -ljson-c -lisal -lzstd
+SHLIB_LINK = -ljson-c -lisal -lzstd -lcurl -lexpat
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
 # Every suite stands alone, so their order does not matter.

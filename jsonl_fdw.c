@@ -6,8 +6,10 @@
 
 #include "access/reloptions.h"
 #include "catalog/pg_attribute.h"
+#include "catalog/pg_authid.h"
 #include "catalog/pg_foreign_server.h"
 #include "catalog/pg_foreign_table.h"
+#include "catalog/pg_user_mapping.h"
 
 #include "base/roles.h"
 #include "base/settings.h"
@@ -79,6 +81,29 @@ validate_table(List *definitions)
 	jsonl_note_idle_limit(&options);
 }
 
+/* Whoever sets these decides what all the users of the server can reach. */
+static void
+validate_server(List *definitions)
+{
+	JsonlOptions options = jsonl_default_options;
+
+	jsonl_apply_options(&options, definitions, JSONL_ON_SERVER);
+	if (options.location || options.endpoint)
+		jsonl_require_role(ROLE_PG_READ_SERVER_FILES,
+						   "set a server's location or endpoint");
+	if (options.writable)
+		jsonl_require_role(ROLE_PG_WRITE_SERVER_FILES,
+						   "make a server writable");
+}
+
+static void
+validate_mapping(List *definitions)
+{
+	if (jsonl_mapping_options(definitions).credential_program)
+		jsonl_require_role(ROLE_PG_EXECUTE_SERVER_PROGRAM,
+						   "run a program on the server");
+}
+
 Datum
 jsonl_fdw_validator(PG_FUNCTION_ARGS)
 {
@@ -90,11 +115,12 @@ jsonl_fdw_validator(PG_FUNCTION_ARGS)
 		validate_column(definitions);
 	else if (catalog == ForeignTableRelationId)
 		validate_table(definitions);
+	else if (catalog == ForeignServerRelationId)
+		validate_server(definitions);
+	else if (catalog == UserMappingRelationId)
+		validate_mapping(definitions);
 	else
-		jsonl_apply_options(&options, definitions,
-							catalog == ForeignServerRelationId ?
-								JSONL_ON_SERVER :
-								JSONL_ON_OTHER);
+		jsonl_apply_options(&options, definitions, JSONL_ON_OTHER);
 	jsonl_note_idle_limit(&options);
 	PG_RETURN_VOID();
 }

@@ -38,7 +38,9 @@ find_postgres() {
 	elif ! bindir=$(pg_config --bindir 2>/dev/null) || [[ ! -x $bindir/postgres ]]; then
 		bindir=/usr/lib/postgresql/$(debian_version)/bin
 	fi
-	require_packages gcc libc6-dev make libjson-c-dev libisal-dev libzstd-dev libkrb5-dev
+	require_packages gcc libc6-dev make libjson-c-dev libisal-dev libzstd-dev libexpat1-dev libkrb5-dev
+	# Debian's flavours of libcurl's headers exclude each other, and any will do.
+	command -v curl-config >/dev/null || require_packages libcurl4-openssl-dev
 	if [[ $bindir =~ ^/usr/lib/postgresql/([0-9]+)/bin$ ]]; then
 		require_debian_server "${BASH_REMATCH[1]}"
 	fi
@@ -50,9 +52,11 @@ find_postgres() {
 }
 
 # Sets PG_CONFIG to a major version: Debian's if it is installed, else
-# conda-forge's, in an environment that is made once and may be deleted.
+# conda-forge's, in an environment that may be deleted. Its file "complete"
+# lists what it was given, so that a new library gets added.
 select_version() {
-	local cache=${XDG_CACHE_HOME:-$HOME/.cache} prefix
+	local cache=${XDG_CACHE_HOME:-$HOME/.cache} prefix action=install
+	local -a packages=("postgresql=$1" json-c=0.18 isa-l zstd libcurl expat pgvector)
 	[[ $1 =~ ^1[4-8]$ ]] || die "\"$1\" is not a PostgreSQL version from 14 to 18"
 	export PG_CONFIG=/usr/lib/postgresql/$1/bin/pg_config
 	[[ ! -x ${PG_CONFIG%/*}/postgres ]] || return 0
@@ -61,7 +65,7 @@ select_version() {
 	((EUID != 0)) || cache=/var/cache
 	prefix=$cache/jsonl_fdw/pg$1
 	PG_CONFIG=$prefix/bin/pg_config
-	[[ ! -e $prefix/complete ]] || return 0
+	! grep -qsxF "${packages[*]}" "$prefix/complete" || return 0
 	if ! command -v micromamba >/dev/null; then
 		say "PostgreSQL $1 comes from conda-forge, which needs micromamba on PATH."
 		say "Install micromamba, or set PG_CONFIG to a PostgreSQL $1 of your own."
@@ -72,11 +76,13 @@ select_version() {
 		mkdir -p "${prefix%/*}"
 		exec 9>"$prefix.lock"
 		flock 9
-		[[ ! -e $prefix/complete ]] || exit 0
+		! grep -qsxF "${packages[*]}" "$prefix/complete" || exit 0
 		say "Installing PostgreSQL $1 from conda-forge in $prefix"
-		rm -rf "$prefix"
-		micromamba create -qy -p "$prefix" --override-channels -c conda-forge \
-			"postgresql=$1" json-c=0.18 isa-l zstd pgvector >&2
-		touch "$prefix/complete"
+		if [[ ! -e $prefix/complete ]]; then
+			rm -rf "$prefix"
+			action=create
+		fi
+		micromamba "$action" -qy -p "$prefix" --override-channels -c conda-forge "${packages[@]}" >&2
+		echo "${packages[*]}" >"$prefix/complete"
 	)
 }

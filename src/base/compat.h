@@ -6,6 +6,7 @@
 #define JSONL_COMPAT_H
 
 #include "access/xact.h"
+#include "catalog/pg_foreign_server.h"
 #include "commands/explain.h"
 #include "commands/vacuum.h"
 #include "nodes/pathnodes.h"
@@ -36,6 +37,13 @@
 #else
 #define jsonl_has_server_role(role) has_privs_of_role(GetUserId(), role)
 #define jsonl_random_fraction(state) sampler_random_fract(&(state)->randstate)
+#endif
+
+#if PG_VERSION_NUM < 160000
+#define jsonl_server_aclcheck pg_foreign_server_aclcheck
+#else
+#define jsonl_server_aclcheck(server, user, mode)                             \
+	object_aclcheck(ForeignServerRelationId, server, user, mode)
 #endif
 
 /* Whether type "char" reads \ooo as one byte. */

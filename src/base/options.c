@@ -9,10 +9,12 @@
 #include "commands/defrem.h"
 #include "foreign/foreign.h"
 #include "lib/stringinfo.h"
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
 
+#include "base/address.h"
 #include "base/options.h"
 #include "base/path_option.h"
 
@@ -23,6 +25,7 @@ typedef enum OptionKind
 	OPTION_TEXT,	 /* char *, not empty */
 	OPTION_ANY_TEXT, /* char * */
 	OPTION_PATH,	 /* char *, a jsonpath */
+	OPTION_HEADER,	 /* char *, a secret for a request's header */
 	OPTION_CHOICE,	 /* an enum */
 	OPTION_FLAG,	 /* bool */
 	OPTION_COUNT,	 /* int64 */
@@ -44,13 +47,16 @@ typedef struct Option
 #define READING (INPUT | JSONL_ON_SERVER | JSONL_ON_COPY_FROM)
 
 #define TABLE_OPTION(name) #name, offsetof(JsonlOptions, name)
+#define MAPPING_OPTION(name)                                                  \
+	CppAsString(name), offsetof(JsonlMappingOptions, name),                   \
+		JSONL_ON_USER_MAPPING
 #define COLUMN_FIELD(name) #name, offsetof(JsonlColumnOptions, name)
 #define READ_COLUMN (JSONL_ON_COLUMN | JSONL_ON_INFERRED_COLUMN)
 #define COLUMN_OPTION(name) COLUMN_FIELD(name), READ_COLUMN
 
-/* A server that named files would lend them to anyone with USAGE on it. */
 static const Option all_options[] = {
 	{TABLE_OPTION(filename), INPUT, OPTION_TEXT},
+	{TABLE_OPTION(files), JSONL_ON_TABLE | JSONL_ON_IMPORT, OPTION_TEXT},
 	{TABLE_OPTION(program), INPUT, OPTION_TEXT},
 	{TABLE_OPTION(directory), JSONL_ON_IMPORT, OPTION_TEXT},
 	{TABLE_OPTION(depth), JSONL_ON_IMPORT, OPTION_COUNT, {0}, 1, 1000},
@@ -82,6 +88,16 @@ static const Option all_options[] = {
 	 JSONL_ON_COPY_FROM | JSONL_ON_COPY_TO,
 	 OPTION_CHOICE,
 	 {"UTF8", "UTF-8"}},
+	{TABLE_OPTION(server), JSONL_ON_COPY_FROM | JSONL_ON_COPY_TO, OPTION_TEXT},
+	{TABLE_OPTION(location), JSONL_ON_SERVER, OPTION_TEXT},
+	{TABLE_OPTION(endpoint), JSONL_ON_SERVER, OPTION_TEXT},
+	{TABLE_OPTION(region), JSONL_ON_SERVER, OPTION_TEXT},
+	{TABLE_OPTION(writable), JSONL_ON_SERVER, OPTION_FLAG},
+	{MAPPING_OPTION(access_key_id), OPTION_HEADER},
+	{MAPPING_OPTION(secret_access_key), OPTION_HEADER},
+	{MAPPING_OPTION(session_token), OPTION_HEADER},
+	{MAPPING_OPTION(credential_program), OPTION_TEXT},
+	{MAPPING_OPTION(authorization), OPTION_HEADER},
 	{COLUMN_FIELD(key), READ_COLUMN | JSONL_ON_EXPORTED_COLUMN,
 	 OPTION_ANY_TEXT},
 	{COLUMN_FIELD(path), READ_COLUMN | JSONL_ON_EXPORTED_COLUMN, OPTION_PATH},
@@ -241,7 +257,12 @@ apply_definitions(void *target, List *definitions, JsonlPlace place)
 			*(int64 *) field = parse_count(option, value);
 		else if (option->kind == OPTION_SIZE)
 			*(int64 *) field = parse_size(option, value);
-		else if (option->kind == OPTION_TEXT && value[0] == '\0')
+		else if (option->kind == OPTION_HEADER && !jsonl_fits_header(value))
+			ereport(ERROR,
+					(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					 errmsg("option \"%s\" must not hold control characters",
+							option->name)));
+		else if (option->kind != OPTION_ANY_TEXT && value[0] == '\0')
 			refuse_value(option, value, "strings that are not empty");
 		else
 			*(char **) field = value;
@@ -258,15 +279,100 @@ refuse_together(int count, const char *names)
 }
 
 void
+jsonl_set_filename(JsonlOptions *options, const char *filename)
+{
+	JsonlScheme scheme = jsonl_scheme_of(filename);
+	bool is_url = scheme == JSONL_SCHEME_HTTP ||
+				  (options->is_confined && options->location &&
+				   jsonl_scheme_of(options->location) == JSONL_SCHEME_HTTP);
+
+	options->filename = is_url ? jsonl_split_query(filename, &options->query) :
+								 pstrdup(filename);
+	jsonl_check_address(options->filename);
+}
+
+static void
+check_server(const JsonlOptions *options)
+{
+	const char *location = options->location;
+	const char *endpoint = options->endpoint;
+
+	if (location && jsonl_scheme_of(location) == JSONL_SCHEME_LOCAL &&
+		strstr(location, "://"))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("invalid value for option \"location\""),
+			 errhint(
+				 "A location is a folder, or starts with s3://, http:// or https://.")));
+	if (endpoint &&
+		(jsonl_scheme_of(endpoint) != JSONL_SCHEME_HTTP ||
+		 strpbrk(endpoint, "?#% ") || !jsonl_fits_header(endpoint)))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("invalid value for option \"endpoint\""),
+			 errhint(
+				 "An endpoint starts with http:// or https://, and has no query.")));
+	if (options->region && !jsonl_fits_region(options->region))
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("invalid value for option \"region\": \"%s\"",
+							   options->region),
+						errhint("A region is a name such as eu-west-1.")));
+	if (location)
+		jsonl_check_address(location);
+	if (endpoint)
+		jsonl_check_address(endpoint);
+}
+
+void
 jsonl_apply_options(JsonlOptions *options, List *definitions, JsonlPlace place)
 {
 	options->place = place;
 	apply_definitions(options, definitions, place);
-	refuse_together((options->filename != NULL) + (options->program != NULL) +
-						(options->directory != NULL),
-					place == JSONL_ON_IMPORT ?
-						"filename, program and directory" :
-						"filename and program");
+	refuse_together(
+		(options->filename != NULL) + (options->files != NULL) +
+			(options->program != NULL) + (options->directory != NULL),
+		place == JSONL_ON_IMPORT ? "filename, files, program and directory" :
+								   "filename, files and program");
+	if (place == JSONL_ON_SERVER)
+		check_server(options);
+
+	/* IMPORT's folder is below the location, if there is one. */
+	options->is_confined |=
+		options->files || (place == JSONL_ON_IMPORT && options->location &&
+						   !options->filename && !options->program);
+	if (options->files || options->filename)
+		jsonl_set_filename(options, options->files ? options->files :
+													 options->filename);
+}
+
+void
+jsonl_apply_server(JsonlOptions *options, Oid server_id)
+{
+	jsonl_apply_options(options, GetForeignServer(server_id)->options,
+						JSONL_ON_SERVER);
+	options->server_id = server_id;
+	options->user_id = GetUserId();
+}
+
+JsonlMappingOptions
+jsonl_mapping_options(List *definitions)
+{
+	JsonlMappingOptions options = {0};
+
+	apply_definitions(&options, definitions, JSONL_ON_USER_MAPPING);
+	refuse_together((options.access_key_id != NULL) +
+						(options.credential_program != NULL),
+					"access_key_id and credential_program");
+	if (!options.access_key_id != !options.secret_access_key ||
+		(options.session_token && !options.access_key_id))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
+			 errmsg(
+				 "S3 credentials need both access_key_id and secret_access_key")));
+	return options;
 }
 
 static void
@@ -415,7 +521,7 @@ jsonl_require_input(const JsonlOptions *options)
 			ERROR,
 			(errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
 			 errmsg(
-				 "either filename or program is required for jsonl_fdw foreign tables")));
+				 "one of filename, files and program is required for jsonl_fdw foreign tables")));
 }
 
 JsonlOptions *
@@ -425,8 +531,7 @@ jsonl_table_options(Oid relid)
 	JsonlOptions *options = palloc(sizeof(JsonlOptions));
 
 	*options = jsonl_default_options;
-	jsonl_apply_options(options, GetForeignServer(table->serverid)->options,
-						JSONL_ON_SERVER);
+	jsonl_apply_server(options, table->serverid);
 	jsonl_apply_options(options, table->options, JSONL_ON_TABLE);
 
 	jsonl_require_input(options);

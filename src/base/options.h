@@ -11,7 +11,7 @@
 /* Where an option is written. */
 typedef enum JsonlPlace
 {
-	JSONL_ON_OTHER = 0, /* the wrapper or a user mapping, which take none */
+	JSONL_ON_OTHER = 0, /* the wrapper, which takes none */
 	JSONL_ON_SERVER = 1 << 0,
 	JSONL_ON_TABLE = 1 << 1,
 	JSONL_ON_COLUMN = 1 << 2,
@@ -22,7 +22,9 @@ typedef enum JsonlPlace
 
 	/* Within the option "columns", where that differs from a table's. */
 	JSONL_ON_EXPORTED_COLUMN = 1 << 7,
-	JSONL_ON_INFERRED_COLUMN = 1 << 8
+	JSONL_ON_INFERRED_COLUMN = 1 << 8,
+
+	JSONL_ON_USER_MAPPING = 1 << 9
 } JsonlPlace;
 
 /* Each of these follows the order of its option's values in options.c. */
@@ -87,7 +89,7 @@ typedef enum JsonlMeta
 typedef struct JsonlOptions
 {
 	JsonlPlace place; /* where the last of them were written */
-	char *filename;
+	char *filename;	  /* also "files"; without a URL's query */
 	char *program;
 	JsonlRejectMode reject;
 	int64 reject_limit;
@@ -97,6 +99,19 @@ typedef struct JsonlOptions
 	char *root;
 	JsonlMissing missing;
 	char *columns; /* see jsonl_named_column_options() */
+
+	/* The server, if any, and the user whose mapping counts. */
+	Oid server_id;
+	Oid user_id;
+	char *location;
+	char *endpoint;
+	char *region;
+	bool writable;
+
+	bool is_confined; /* paths are below the location, and need no role */
+	char *query;	  /* of the filename's URL; no message may show it */
+	char *files;	  /* as written */
+	char *server;	  /* unused: see jsonl_apply_call_options() */
 
 	/* IMPORT and jsonl_describe() */
 	char *directory;
@@ -108,6 +123,16 @@ typedef struct JsonlOptions
 	bool freeze;
 	int encoding; /* only checked: every choice spells UTF-8 */
 } JsonlOptions;
+
+/* No message may show any of these. */
+typedef struct JsonlMappingOptions
+{
+	char *access_key_id;
+	char *secret_access_key;
+	char *session_token;
+	char *credential_program;
+	char *authorization;
+} JsonlMappingOptions;
 
 typedef struct JsonlColumnOptions
 {
@@ -141,6 +166,14 @@ extern void jsonl_apply_options(JsonlOptions *options, List *definitions,
 								JsonlPlace place);
 extern void jsonl_apply_column_options(JsonlColumnOptions *options,
 									   List *definitions);
+
+extern JsonlMappingOptions jsonl_mapping_options(List *definitions);
+
+/* Lay a server's options over them, for the current user. */
+extern void jsonl_apply_server(JsonlOptions *options, Oid server_id);
+
+/* Set a filename that was not written as an option. */
+extern void jsonl_set_filename(JsonlOptions *options, const char *filename);
 
 /* The option "columns", checked, as a list of JsonlNamedColumn. */
 extern List *jsonl_named_column_options(const JsonlOptions *options);

@@ -7,6 +7,7 @@
 #include "access/table.h"
 #include "catalog/objectaddress.h"
 #include "catalog/pg_authid.h"
+#include "commands/defrem.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
@@ -34,9 +35,23 @@ jsonl_require_input_role(const JsonlOptions *options)
 	if (options->program)
 		jsonl_require_role(ROLE_PG_EXECUTE_SERVER_PROGRAM,
 						   "run a program on the server");
-	else
+	else if (!options->is_confined)
 		jsonl_require_role(ROLE_PG_READ_SERVER_FILES,
 						   "read files on the server");
+}
+
+void
+jsonl_require_output_role(const JsonlOptions *options)
+{
+	if (!options->is_confined)
+		jsonl_require_role(ROLE_PG_WRITE_SERVER_FILES,
+						   "write files on the server");
+	else if (!options->writable)
+		ereport(ERROR,
+				(errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				 errmsg("server \"%s\" is not writable",
+						GetForeignServer(options->server_id)->servername),
+				 errhint("Its owner can set the option writable 'true'.")));
 }
 
 bool
@@ -47,18 +62,51 @@ jsonl_has_owner_privileges(Relation table)
 
 /* A wrapper may have any name, but ours have this handler. */
 static bool
-is_our_table(Relation table)
+is_our_server(Oid server_id)
 {
-	ForeignServer *server;
-	Oid handler;
+	Oid handler =
+		GetForeignDataWrapper(GetForeignServer(server_id)->fdwid)->fdwhandler;
 
-	if (table->rd_rel->relkind != RELKIND_FOREIGN_TABLE)
-		return false;
-	server =
-		GetForeignServer(GetForeignTable(RelationGetRelid(table))->serverid);
-	handler = GetForeignDataWrapper(server->fdwid)->fdwhandler;
 	return OidIsValid(handler) &&
 		   strcmp(get_func_name(handler), "jsonl_fdw_handler") == 0;
+}
+
+static void
+use_server(JsonlOptions *options, const char *name)
+{
+	Oid server_id = get_foreign_server_oid(name, false);
+
+	if (jsonl_server_aclcheck(server_id, GetUserId(), ACL_USAGE) !=
+		ACLCHECK_OK)
+		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FOREIGN_SERVER, name);
+	if (!is_our_server(server_id))
+		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
+						errmsg("\"%s\" is not a jsonl_fdw server", name)));
+	jsonl_apply_server(options, server_id);
+	options->is_confined = options->location != NULL;
+}
+
+void
+jsonl_apply_call_options(JsonlOptions *options, List *definitions,
+						 JsonlPlace place)
+{
+	List *others = NIL;
+	ListCell *cell;
+
+	foreach(cell, definitions)
+	{
+		DefElem *definition = lfirst_node(DefElem, cell);
+
+		if (strcmp(definition->defname, "server") != 0)
+			others = lappend(others, definition);
+		else if (OidIsValid(options->server_id))
+			ereport(ERROR,
+					(errcode(ERRCODE_SYNTAX_ERROR),
+					 errmsg("option \"server\" provided more than once")));
+		else
+			use_server(options, defGetString(definition));
+	}
+	jsonl_apply_options(options, others, place);
 }
 
 Relation
@@ -70,7 +118,8 @@ jsonl_open_owned_table(Oid relid)
 		aclcheck_error(ACLCHECK_NOT_OWNER,
 					   get_relkind_objtype(table->rd_rel->relkind),
 					   RelationGetRelationName(table));
-	if (!is_our_table(table))
+	if (table->rd_rel->relkind != RELKIND_FOREIGN_TABLE ||
+		!is_our_server(GetForeignTable(relid)->serverid))
 		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
 						errmsg("\"%s\" is not a jsonl_fdw foreign table",
 							   RelationGetRelationName(table))));

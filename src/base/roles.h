@@ -16,6 +16,16 @@ extern void jsonl_require_role(Oid role, const char *action);
 /* Raise unless the user may read what the options name. */
 extern void jsonl_require_input_role(const JsonlOptions *options);
 
+/* Raise unless the user may write a file of the options' filename. */
+extern void jsonl_require_output_role(const JsonlOptions *options);
+
+/*
+ * jsonl_apply_options() for COPY and the functions.  If a definition names a
+ * "server", which needs USAGE, that gives the defaults and the location.
+ */
+extern void jsonl_apply_call_options(JsonlOptions *options, List *definitions,
+									 JsonlPlace place);
+
 /* A line may hold keys that the table hides from everyone else. */
 extern bool jsonl_has_owner_privileges(Relation table);
 

@@ -17,6 +17,8 @@
 
 int jsonl_max_line_size = 256 * MEGABYTE;
 int jsonl_range_size = 2 * MEGABYTE;
+int jsonl_timeout = 60 * 1000;
+char *jsonl_ca_file;
 bool jsonl_enable_filter_pushdown = true;
 bool jsonl_enable_aggregate_pushdown = true;
 
@@ -42,6 +44,21 @@ define_scanner_setting(void)
 		0, names, PGC_USERSET, 0, NULL, use_variant, NULL);
 }
 
+static void
+define_remote_settings(void)
+{
+	DefineCustomIntVariable(
+		"jsonl_fdw.timeout",
+		"Sets how long an S3 or HTTP server may stay silent.",
+		"0 waits forever.", &jsonl_timeout, jsonl_timeout, 0, INT_MAX,
+		PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
+	DefineCustomStringVariable(
+		"jsonl_fdw.ca_file",
+		"Sets a file of authorities that sign the certificates of S3 and HTTP servers.",
+		"The system's own are the default.", &jsonl_ca_file, "", PGC_SUSET, 0,
+		NULL, NULL, NULL);
+}
+
 void
 jsonl_define_settings(void)
 {
@@ -65,5 +82,6 @@ jsonl_define_settings(void)
 							 &jsonl_enable_aggregate_pushdown, true,
 							 PGC_USERSET, 0, NULL, NULL, NULL);
 	define_scanner_setting();
+	define_remote_settings();
 	MarkGUCPrefixReserved("jsonl_fdw");
 }

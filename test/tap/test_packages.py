@@ -66,7 +66,7 @@ class Packages(unittest.TestCase):
         make(self.clone, "deb")
         [package] = self.clone.glob("build/deb/postgresql-*-jsonl-fdw_*.deb")
         depends = run("dpkg-deb", "--field", package, "Depends").stdout
-        for library in "postgresql-", "libjson-c", "libisal", "libzstd":
+        for library in "postgresql- libjson-c libisal libzstd libcurl libexpat".split():
             self.assertIn(library, depends)
         run("dpkg-deb", "--extract", package, self.stage)
         [examples] = self.stage.glob("usr/share/doc/*/examples")

@@ -1,0 +1,43 @@
+/*
+ * address.h
+ *	  Addresses of objects and web pages, and what keeps a path below a folder.
+ */
+#ifndef JSONL_ADDRESS_H
+#define JSONL_ADDRESS_H
+
+#define JSONL_S3_PREFIX "s3://"
+
+typedef enum JsonlScheme
+{
+	JSONL_SCHEME_LOCAL,
+	JSONL_SCHEME_S3,
+	JSONL_SCHEME_HTTP /* or https */
+} JsonlScheme;
+
+extern JsonlScheme jsonl_scheme_of(const char *path);
+
+/* The length of "scheme://host" at the start of an address. */
+extern size_t jsonl_origin_length(const char *address);
+
+/* A copy without the query, which goes to *query if there is one. */
+extern char *jsonl_split_query(const char *url, char **query);
+
+/* Raise if an address lacks a host, or holds a password.  Paths pass. */
+extern void jsonl_check_address(const char *address);
+
+/* Whether no reader of that scheme could take it to leave its folder. */
+extern bool jsonl_stays_below(const char *relative, JsonlScheme scheme);
+
+/* Raise, naming a path that does not stay below its location. */
+extern void jsonl_refuse_way_out(const char *path);
+
+/* Decode each %XX in place, and return the new length. */
+extern size_t jsonl_percent_decode(char *string);
+
+/* Whether it can go into a request's header. */
+extern bool jsonl_fits_header(const char *value);
+
+/* A region becomes part of a host's name, so must not spell another host. */
+extern bool jsonl_fits_region(const char *name);
+
+#endif
