@@ -6,45 +6,24 @@
  */
 #include "postgres.h"
 
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 
 #include "base/roles.h"
+#include "functions/arguments.h"
 #include "functions/result.h"
 #include "infer/proposals.h"
 
 PG_FUNCTION_INFO_V1(jsonl_describe);
 
-/* In the order of the function's arguments. */
-static const char *const argument_names[] = {
-	"filename",		"program", "depth",	 "sample_size",	  "reject",
-	"reject_limit", "parser",  "layout", "bad_characters"};
-
 static JsonlOptions
 options_from_arguments(FunctionCallInfo fcinfo)
 {
 	JsonlOptions options = jsonl_default_options;
-	List *definitions = NIL;
-	Oid *types;
-	int count;
 
-	get_func_signature(fcinfo->flinfo->fn_oid, &types, &count);
-	for (int i = 0; i < Min(count, (int) lengthof(argument_names)); i++)
-	{
-		Oid output;
-		bool is_varlena;
-		char *value;
-
-		if (PG_ARGISNULL(i))
-			continue;
-		getTypeOutputInfo(types[i], &output, &is_varlena);
-		value = OidOutputFunctionCall(output, PG_GETARG_DATUM(i));
-		definitions =
-			lappend(definitions, makeDefElem(pstrdup(argument_names[i]),
-											 (Node *) makeString(value), -1));
-	}
-	jsonl_apply_options(&options, definitions, JSONL_ON_IMPORT);
+	jsonl_apply_options(
+		&options,
+		jsonl_argument_definitions(fcinfo->flinfo->fn_oid, fcinfo->args),
+		JSONL_ON_IMPORT);
 	if (!options.filename && !options.program)
 		ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 						errmsg("either filename or program is required")));
