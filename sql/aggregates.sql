@@ -41,6 +41,29 @@ SELECT sum(f) FROM t;
 SELECT sum(10 / i) FROM t;
 SELECT sum(10 / i) FILTER (WHERE i <> 0) FROM t;
 
+-- avg() fails where the executor's does, when its squares overflow.
+CALL make_table('k int, f float8', concat_ws(E'\n', '{"k":1,"f":1e200}', '{"k":1,"f":-1e200}',
+	'{"k":2,"f":1e200}', '{"k":2,"f":1e200}', '{"k":3,"f":1e150}', '{"k":3,"f":-1e150}',
+	'{"k":4,"f":1e200}', '{"k":4,"f":Infinity}', '{"k":4,"f":1}'));
+SELECT avg(f) FROM t WHERE k = 1;
+SELECT k, avg(f) FROM t WHERE k > 1 GROUP BY k ORDER BY k;
+
+-- Volatile conditions see the rows one at a time.
+CALL make_table('n int', '');
+CALL write_query('jsonl_test/t.jsonl', $$
+	SELECT json_build_object('n', i) FROM generate_series(0, 1999) i$$);
+CREATE SEQUENCE s;
+SELECT count(*) FROM t WHERE nextval('s') > 0 AND currval('s') % 10 = 0;
+SELECT count(DISTINCT n) FROM t WHERE nextval('s') > 0 AND currval('s') % 10 = 0;
+
+-- Expressions over a key, also where the planner has merged the two.
+SELECT n / 500 * 500, count(*) FROM t GROUP BY n / 500 ORDER BY 1;
+SELECT NOT (n < 500), count(*) FROM t GROUP BY n < 500 ORDER BY 1;
+
+-- Large computed values are taken a few rows at a time.
+SELECT length(k), count(*), sum(n), length(max(repeat('y', n * 10)))
+FROM (SELECT repeat('x', n % 3 * 20000) AS k, n FROM t) q GROUP BY k ORDER BY 1;
+
 -- Counting a column checks its values, and rejected lines are in no group.
 CALL make_table('k text, i int', E'{"k":"a","i":1}\n{"k":"b","i":1.5}\n');
 SELECT count(i) FROM t;

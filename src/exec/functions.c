@@ -19,10 +19,17 @@
 #include "utils/lsyscache.h"
 #include "utils/numeric.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
-#include "exec/aggregate.h"
-#include "row/filter.h"
+#include "base/call.h"
 #include "convert/numeric.h"
+#include "exec/aggregate.h"
+#include "exec/functions.h"
+#include "exec/terms.h"
+#include "row/filter.h"
+
+/* The squares of smaller deviations cannot add up to an overflow. */
+#define LARGE_DEVIATION 1e140
 
 typedef enum Method
 {
@@ -31,6 +38,8 @@ typedef enum Method
 	BY_BIGINT_SUM,
 	BY_NUMERIC_SUM,
 	BY_FLOAT_SUM,
+	BY_FLOAT_AVERAGE,
+	BY_FIRST_ROW,
 	BY_LEAST,
 	BY_GREATEST,
 	BY_TRANSITION
@@ -39,7 +48,7 @@ typedef enum Method
 struct JsonlAggregate
 {
 	Method method;
-	bool is_average;
+	bool is_average;	 /* of integers */
 	JsonlTerm *argument; /* NULL in count(*) */
 	JsonlTerm *filter;	 /* or NULL */
 	Oid argument_type;
@@ -53,15 +62,6 @@ struct JsonlAggregate
 	bool state_by_value;
 };
 
-/*
- * Their transition functions ask their caller for a memory context and nothing
- * more, and never give NULL once they have had a value.
- */
-static const char *const known_names[] = {
-	"avg",	 "bit_and", "bit_or",	"bool_and", "bool_or",	  "count",
-	"every", "max",		"min",		"stddev",	"stddev_pop", "stddev_samp",
-	"sum",	 "var_pop", "var_samp", "variance"};
-
 /* These add in 64 bits, and pass the subtotal to the transition function. */
 static inline bool
 keeps_subtotal(Method method)
@@ -69,28 +69,52 @@ keeps_subtotal(Method method)
 	return method == BY_BIGINT_SUM || method == BY_NUMERIC_SUM;
 }
 
-bool
-jsonl_can_aggregate(const Aggref *call)
+static HeapTuple
+catalog_row(const Aggref *call)
 {
-	const char *name = get_func_name(call->aggfnoid);
+	HeapTuple tuple =
+		SearchSysCache1(AGGFNOID, ObjectIdGetDatum(call->aggfnoid));
 
-	if (call->aggfnoid >= FirstGenbkiObjectId || list_length(call->args) > 1)
-		return false;
-	for (size_t i = 0; i < lengthof(known_names); i++)
-	{
-		if (strcmp(name, known_names[i]) == 0)
-			return true;
-	}
-	return false;
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for aggregate %u", call->aggfnoid);
+	return tuple;
+}
+
+/* The operator by which its result sorts before all other arguments, if any.
+ */
+static Oid
+sort_operator(const Aggref *call)
+{
+	HeapTuple tuple = catalog_row(call);
+	Oid operator_id = ((Form_pg_aggregate) GETSTRUCT(tuple))->aggsortop;
+
+	ReleaseSysCache(tuple);
+	return operator_id;
 }
 
 bool
 jsonl_is_extreme(const Aggref *call)
 {
-	const char *name = get_func_name(call->aggfnoid);
-
 	return call->aggfnoid < FirstGenbkiObjectId &&
-		   (strcmp(name, "min") == 0 || strcmp(name, "max") == 0);
+		   OidIsValid(sort_operator(call));
+}
+
+/*
+ * Of PostgreSQL's aggregates that can be split, these pass over NULLs, never
+ * give NULL once they have had a value, and ask their caller for a memory
+ * context at most.  The polymorphic others, like array_agg(), do not.
+ */
+bool
+jsonl_can_aggregate(const Aggref *call)
+{
+	Oid *types;
+	int count;
+
+	if (call->aggfnoid >= FirstGenbkiObjectId)
+		return false;
+	get_func_signature(call->aggfnoid, &types, &count);
+	return jsonl_only_counts(call) || jsonl_is_extreme(call) ||
+		   (count == 1 && !IsPolymorphicType(types[0]));
 }
 
 bool
@@ -119,65 +143,73 @@ shares_state(const Aggref *call, List *outputs)
 	return false;
 }
 
-static void
-choose_method(JsonlAggregate *aggregate, const Aggref *call)
+static Method
+choose_method(const Aggref *call, Oid type)
 {
-	const char *name = get_func_name(call->aggfnoid);
-	bool is_sum = strcmp(name, "sum") == 0;
-	Oid type = aggregate->argument_type;
-
-	aggregate->is_average = strcmp(name, "avg") == 0;
-	if (jsonl_only_counts(call))
-		aggregate->method = BY_COUNTING;
-	else if (jsonl_has_order_key(type) && strcmp(name, "min") == 0)
-		aggregate->method = BY_LEAST;
-	else if (jsonl_has_order_key(type) && strcmp(name, "max") == 0)
-		aggregate->method = BY_GREATEST;
-	else if (is_sum && type == INT8OID)
-		aggregate->method = BY_BIGINT_SUM;
-	else if (is_sum && type == NUMERICOID)
-		aggregate->method = BY_NUMERIC_SUM;
-	else if ((is_sum || aggregate->is_average) && type == FLOAT8OID)
-		aggregate->method = BY_FLOAT_SUM;
-	else if ((is_sum || aggregate->is_average) &&
-			 (type == INT2OID || type == INT4OID))
-		aggregate->method = BY_INTEGER_SUM;
+	switch (call->aggfnoid)
+	{
+		case F_COUNT_:
+		case F_COUNT_ANY:
+			return BY_COUNTING;
+		case F_SUM_INT2:
+		case F_SUM_INT4:
+		case F_AVG_INT2:
+		case F_AVG_INT4:
+			return BY_INTEGER_SUM;
+		case F_SUM_INT8:
+			return BY_BIGINT_SUM;
+		case F_SUM_NUMERIC:
+			return BY_NUMERIC_SUM;
+		case F_SUM_FLOAT8:
+			return BY_FLOAT_SUM;
+		case F_AVG_FLOAT8:
+			return BY_FLOAT_AVERAGE;
+		default:
+			break;
+	}
+	if (!jsonl_has_order_key(type) || !jsonl_is_extreme(call))
+		return BY_TRANSITION;
+	return sort_operator(call) ==
+				   lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr ?
+			   BY_LEAST :
+			   BY_GREATEST;
 }
 
-static FunctionCallInfo
-prepare_call(Oid function, int argument_count, Oid collation, AggState *caller)
+/*
+ * Transition functions get their memory from AggCheckCallContext(), which
+ * wants an AggState.  This one has only the field that is read there.
+ */
+static void
+pose_as_aggregate_node(FunctionCallInfo call, MemoryContext state_context)
 {
-	FunctionCallInfo call = palloc0(SizeForFunctionCallInfo(argument_count));
-	FmgrInfo *information = palloc(sizeof(FmgrInfo));
+	AggState *caller = makeNode(AggState);
+	MemoryContext found PG_USED_FOR_ASSERTS_ONLY;
 
-	fmgr_info(function, information);
-	InitFunctionCallInfoData(*call, information, argument_count, collation,
-							 (Node *) caller, NULL);
-	return call;
+	caller->curaggcontext = makeNode(ExprContext);
+	caller->curaggcontext->ecxt_per_tuple_memory = state_context;
+	call->context = (Node *) caller;
+	Assert(AggCheckCallContext(call, &found) == AGG_CONTEXT_AGGREGATE &&
+		   found == state_context);
 }
 
 static void
 prepare_transition(JsonlAggregate *aggregate, const Aggref *call)
 {
-	HeapTuple tuple =
-		SearchSysCache1(AGGFNOID, ObjectIdGetDatum(call->aggfnoid));
-	AggState *caller = makeNode(AggState);
-	Form_pg_aggregate form;
+	HeapTuple tuple = catalog_row(call);
+	Form_pg_aggregate form = (Form_pg_aggregate) GETSTRUCT(tuple);
 	Datum initial;
 	bool isnull;
 
-	if (!HeapTupleIsValid(tuple))
-		elog(ERROR, "cache lookup failed for aggregate %u", call->aggfnoid);
-	form = (Form_pg_aggregate) GETSTRUCT(tuple);
-
-	/* This is all that AggCheckCallContext() looks at. */
-	caller->curaggcontext = makeNode(ExprContext);
-	caller->curaggcontext->ecxt_per_tuple_memory = aggregate->state_context;
 	aggregate->transition =
-		prepare_call(form->aggtransfn, 2, call->inputcollid, caller);
+		jsonl_prepare_call(form->aggtransfn, 2, call->inputcollid);
+	pose_as_aggregate_node(aggregate->transition, aggregate->state_context);
 	if (call->aggtranstype == INTERNALOID)
+	{
 		aggregate->serializer =
-			prepare_call(form->aggserialfn, 1, InvalidOid, caller);
+			jsonl_prepare_call(form->aggserialfn, 1, InvalidOid);
+		pose_as_aggregate_node(aggregate->serializer,
+							   aggregate->state_context);
+	}
 	get_typlenbyval(call->aggtranstype, &aggregate->state_length,
 					&aggregate->state_by_value);
 
@@ -197,23 +229,38 @@ prepare_transition(JsonlAggregate *aggregate, const Aggref *call)
 }
 
 JsonlAggregate *
-jsonl_aggregate_create(Aggref *call, List *outputs, ForeignScanState *scan,
+jsonl_aggregate_create(Expr *output, List *outputs,
+					   const JsonlBatchSource *source,
 					   MemoryContext state_context)
 {
 	JsonlAggregate *aggregate = palloc0(sizeof(JsonlAggregate));
+	const Aggref *call = (Aggref *) output;
 
 	aggregate->state_context = state_context;
+	if (!IsA(output, Aggref))
+	{
+		aggregate->method = BY_FIRST_ROW;
+		aggregate->argument = jsonl_term_create(output, source);
+		aggregate->state_length = aggregate->argument->length;
+		aggregate->state_by_value = aggregate->argument->by_value;
+		return aggregate;
+	}
+
+	Assert(jsonl_can_aggregate(call) &&
+		   call->aggsplit == AGGSPLIT_INITIAL_SERIAL);
 	if (call->args != NIL)
 	{
 		aggregate->argument = jsonl_term_create(
-			linitial_node(TargetEntry, call->args)->expr, scan);
+			linitial_node(TargetEntry, call->args)->expr, source);
 		aggregate->argument_type = aggregate->argument->type;
 	}
 	if (call->aggfilter)
-		aggregate->filter = jsonl_term_create(call->aggfilter, scan);
-	aggregate->method = BY_TRANSITION;
-	if (!shares_state(call, outputs))
-		choose_method(aggregate, call);
+		aggregate->filter = jsonl_term_create(call->aggfilter, source);
+	aggregate->method = shares_state(call, outputs) ?
+							BY_TRANSITION :
+							choose_method(call, aggregate->argument_type);
+	aggregate->is_average = aggregate->method == BY_INTEGER_SUM &&
+							call->aggtranstype == INT8ARRAYOID;
 	if (aggregate->method == BY_TRANSITION ||
 		keeps_subtotal(aggregate->method))
 		prepare_transition(aggregate, call);
@@ -247,6 +294,7 @@ transit(const JsonlAggregate *aggregate, Datum state, bool is_first,
 	call->args[0] = (NullableDatum){state, !has_state};
 	call->args[1] = (NullableDatum){value, false};
 	result = FunctionCallInvoke(call);
+	Assert(!call->isnull);
 	if (aggregate->state_by_value || result == state)
 		return result;
 	result = keep_state(aggregate, result);
@@ -291,6 +339,29 @@ add_to_subtotal(const JsonlAggregate *aggregate, Method method,
 	state->sum.integer = sum;
 }
 
+/*
+ * PostgreSQL's avg() also sums the squares of the deviations, and fails if
+ * they overflow.  To fail when it does, we sum the large ones in "value".
+ */
+JSONL_INLINE void
+add_to_average(JsonlPartial *state, double value)
+{
+	double count = (double) state->count + 1;
+	double sum = float8_pl(state->sum.real, value);
+	double deviation = value * count - sum;
+
+	state->sum.real = sum;
+	if (unlikely(fabs(deviation) > LARGE_DEVIATION) && !isinf(sum))
+	{
+		double squares = DatumGetFloat8(state->value) +
+						 deviation * deviation / (count * (count - 1));
+
+		if (isinf(squares))
+			float_overflow_error();
+		state->value = Float8GetDatum(squares);
+	}
+}
+
 /* On a tie the later value wins, as in PostgreSQL; it shows with -0 and 0. */
 JSONL_INLINE void
 take_value(const JsonlAggregate *aggregate, Method method, Oid type,
@@ -301,10 +372,11 @@ take_value(const JsonlAggregate *aggregate, Method method, Oid type,
 	else if (keeps_subtotal(method))
 		add_to_subtotal(aggregate, method, state, value);
 	else if (method == BY_FLOAT_SUM)
-		state->sum.real =
-			state->count == 0 && !aggregate->is_average ?
-				DatumGetFloat8(value) :
-				float8_pl(state->sum.real, DatumGetFloat8(value));
+		state->sum.real = state->count == 0 ? DatumGetFloat8(value) :
+											  float8_pl(state->sum.real,
+														DatumGetFloat8(value));
+	else if (method == BY_FLOAT_AVERAGE)
+		add_to_average(state, DatumGetFloat8(value));
 	else if (method == BY_TRANSITION)
 		state->value =
 			transit(aggregate, state->value, state->count == 0, value);
@@ -325,10 +397,9 @@ take_value(const JsonlAggregate *aggregate, Method method, Oid type,
 
 JSONL_INLINE void
 take_values(const JsonlAggregate *aggregate, Method method,
-			const JsonlBatch *batch, JsonlPartial *states,
+			const JsonlBatch *batch, JsonlVector vector, JsonlPartial *states,
 			const uint32 *places)
 {
-	JsonlVector vector = jsonl_term_evaluate(aggregate->argument, batch);
 	Oid type = aggregate->argument_type;
 	const uint16 *rows = batch->rows;
 	int count = batch->count;
@@ -355,43 +426,82 @@ take_values(const JsonlAggregate *aggregate, Method method,
 	*states = only;
 }
 
+static void
+take_first_rows(const JsonlAggregate *aggregate, const JsonlBatch *batch,
+				JsonlVector vector, JsonlPartial *states, const uint32 *places)
+{
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+		JsonlPartial *state = places ? &states[places[row]] : states;
+
+		if (state->count++ > 0)
+			continue;
+		state->isnull = vector.nulls[row];
+		if (!state->isnull)
+			state->value = keep_state(aggregate, vector.values[row]);
+	}
+}
+
+/* Returns how many of the rows it took.  The commonest get their own loops. */
+static int
+take_some(const JsonlAggregate *aggregate, JsonlBatch batch,
+		  JsonlPartial *states, const uint32 *places)
+{
+	JsonlVector vector = jsonl_term_evaluate(aggregate->argument, &batch);
+
+	if (aggregate->method == BY_COUNTING)
+		take_values(aggregate, BY_COUNTING, &batch, vector, states, places);
+	else if (aggregate->method == BY_INTEGER_SUM)
+		take_values(aggregate, BY_INTEGER_SUM, &batch, vector, states, places);
+	else if (aggregate->method == BY_BIGINT_SUM)
+		take_values(aggregate, BY_BIGINT_SUM, &batch, vector, states, places);
+	else if (aggregate->method == BY_FLOAT_SUM)
+		take_values(aggregate, BY_FLOAT_SUM, &batch, vector, states, places);
+	else if (aggregate->method == BY_FLOAT_AVERAGE)
+		take_values(aggregate, BY_FLOAT_AVERAGE, &batch, vector, states,
+					places);
+	else if (aggregate->method == BY_FIRST_ROW)
+		take_first_rows(aggregate, &batch, vector, states, places);
+	else
+		take_values(aggregate, aggregate->method, &batch, vector, states,
+					places);
+	return batch.count;
+}
+
 void
-jsonl_aggregate_advance(JsonlAggregate *aggregate, const JsonlBatch *batch,
+jsonl_aggregate_advance(JsonlAggregate *aggregate, JsonlBatch batch,
 						JsonlPartial *states, const uint32 *places)
 {
 	uint16 rows[JSONL_BATCH_LINES];
-	JsonlBatch kept = aggregate->filter ?
-						  jsonl_term_filter(aggregate->filter, batch, rows) :
-						  *batch;
 
-	if (!aggregate->argument && !places)
-		states->count += kept.count;
-	else if (!aggregate->argument)
+	if (aggregate->filter)
+		batch = jsonl_term_filter(aggregate->filter, batch, rows);
+	if (aggregate->argument)
 	{
-		for (int i = 0; i < kept.count; i++)
-			states[places[kept.rows[i]]].count++;
+		while (batch.count > 0)
+			jsonl_drop_first_rows(&batch,
+								  take_some(aggregate, batch, states, places));
 	}
-	else if (aggregate->method == BY_COUNTING)
-		take_values(aggregate, BY_COUNTING, &kept, states, places);
-	else if (aggregate->method == BY_INTEGER_SUM)
-		take_values(aggregate, BY_INTEGER_SUM, &kept, states, places);
-	else if (aggregate->method == BY_BIGINT_SUM)
-		take_values(aggregate, BY_BIGINT_SUM, &kept, states, places);
-	else if (aggregate->method == BY_FLOAT_SUM)
-		take_values(aggregate, BY_FLOAT_SUM, &kept, states, places);
+	else if (places)
+	{
+		for (int i = 0; i < batch.count; i++)
+			states[places[batch.rows[i]]].count++;
+	}
 	else
-		take_values(aggregate, aggregate->method, &kept, states, places);
+		states->count += batch.count;
 }
 
-/* An average's state: count, sum and, for floats, an unused sum of squares. */
+/* An average's state: count, sum and, for floats, the sum of squares. */
 static Datum
 average_state(const JsonlAggregate *aggregate, const JsonlPartial *state)
 {
 	Datum integers[] = {Int64GetDatum(state->count),
 						Int64GetDatum(state->sum.integer)};
-	Datum floats[] = {Float8GetDatum((double) state->count),
-					  Float8GetDatum(state->sum.real),
-					  Float8GetDatum(get_float8_nan())};
+	Datum floats[] = {
+		Float8GetDatum((double) state->count), Float8GetDatum(state->sum.real),
+		isfinite(state->sum.real) ? state->value :
+									Float8GetDatum(get_float8_nan())};
 
 	return PointerGetDatum(
 		aggregate->method == BY_INTEGER_SUM ?
@@ -406,15 +516,17 @@ Datum
 jsonl_aggregate_result(JsonlAggregate *aggregate, JsonlPartial *state,
 					   bool *isnull)
 {
-	*isnull = state->count == 0;
+	*isnull = state->count == 0 || state->isnull;
 	if (*isnull)
 		return (Datum) 0;
 	if (aggregate->method == BY_COUNTING)
 		return Int64GetDatum(state->count);
-	if (aggregate->method == BY_INTEGER_SUM ||
-		aggregate->method == BY_FLOAT_SUM)
-		return aggregate->is_average ? average_state(aggregate, state) :
-									   Int64GetDatum(state->sum.integer);
+	if (aggregate->is_average || aggregate->method == BY_FLOAT_AVERAGE)
+		return average_state(aggregate, state);
+	if (aggregate->method == BY_INTEGER_SUM)
+		return Int64GetDatum(state->sum.integer);
+	if (aggregate->method == BY_FLOAT_SUM)
+		return Float8GetDatum(state->sum.real);
 	if (keeps_subtotal(aggregate->method))
 		pass_on_subtotal(aggregate, state);
 	if (!aggregate->serializer)

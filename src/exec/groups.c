@@ -11,9 +11,11 @@
 #include "utils/memutils.h"
 
 #include "base/compat.h"
-#include "exec/aggregate.h"
+#include "exec/groups.h"
+#include "exec/terms.h"
 
 #define FIRST_CAPACITY 64
+#define MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15)
 
 /* A cell's last byte is the length of a short value, or one of these. */
 #define LONGEST_SHORT 15
@@ -45,6 +47,8 @@ bytes_of(const JsonlTerm *key, Datum value)
 {
 	const char *start = DatumGetPointer(value);
 
+	Assert(key->length != -1 ||
+		   !(VARATT_IS_EXTERNAL(start) || VARATT_IS_COMPRESSED(start)));
 	if (key->length == -1)
 		return (JsonlText){VARDATA_ANY(start), VARSIZE_ANY_EXHDR(start)};
 	return (JsonlText){start,
@@ -54,7 +58,7 @@ bytes_of(const JsonlTerm *key, Datum value)
 static inline uint64
 mix(uint64 hash, uint64 word)
 {
-	hash = (hash ^ word) * UINT64CONST(0x9E3779B97F4A7C15);
+	hash = (hash ^ word) * MULTIPLIER;
 	return hash ^ hash >> 32;
 }
 
@@ -183,6 +187,7 @@ add_group(JsonlGroups *groups, int row, uint32 hash)
 
 	if (group == groups->capacity)
 		grow(groups);
+	Assert(group < groups->capacity);
 	for (int key = 0; key < key_count; key++)
 	{
 		const JsonlTerm *term = list_nth(groups->keys, key);
@@ -211,6 +216,9 @@ find_group(JsonlGroups *groups, int row, int key_count)
 
 	for (int key = 0; key < key_count; key++)
 		hash = mix(hash + mix(0, cells[key].high), cells[key].low);
+
+	/* Only a product's upper half depends on every bit, as a bucket must. */
+	hash = hash * MULTIPLIER >> 32;
 	for (uint32 at = hash & mask;; at = (at + 1) & mask)
 	{
 		JsonlBucket bucket = groups->buckets[at];
@@ -224,7 +232,7 @@ find_group(JsonlGroups *groups, int row, int key_count)
 }
 
 static void
-make_cells(JsonlGroups *groups, const JsonlBatch *batch, int key)
+make_cells(JsonlGroups *groups, JsonlBatch *batch, int key)
 {
 	int key_count = list_length(groups->keys);
 	JsonlTerm *term = list_nth(groups->keys, key);
@@ -242,7 +250,7 @@ make_cells(JsonlGroups *groups, const JsonlBatch *batch, int key)
 }
 
 const uint32 *
-jsonl_groups_find(JsonlGroups *groups, const JsonlBatch *batch)
+jsonl_groups_find(JsonlGroups *groups, JsonlBatch *batch)
 {
 	int key_count = list_length(groups->keys);
 
@@ -271,6 +279,7 @@ jsonl_group_key(const JsonlGroups *groups, uint32 group, int key, bool *isnull)
 {
 	size_t at = (size_t) group * list_length(groups->keys) + key;
 
+	Assert(group < groups->count);
 	*isnull = groups->cells[at].high == NULL_TAG;
 	return groups->key_values[at];
 }

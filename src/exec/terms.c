@@ -3,7 +3,7 @@
  *	  The values of a group key, an argument or a condition, for a batch.
  *
  * A term lives in the context that it was made in; its results point into the
- * batch or the context that is current when it is evaluated.
+ * batch or a context of its own.
  */
 #include "postgres.h"
 
@@ -12,35 +12,44 @@
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
+#include "utils/memutils.h"
 
+#include "base/call.h"
 #include "base/compat.h"
-#include "exec/aggregate.h"
-#include "fdw/clauses.h"
+#include "exec/terms.h"
 #include "json/variant.h"
+#include "row/filter.h"
+
+/* A term stops computing values once it holds this much. */
+#define MOST_RESULT_BYTES ((size_t) 256 * 1024)
 
 typedef struct Inputs
 {
-	Oid relid;
+	const JsonlBatchSource *source;
 	List *expressions;
 } Inputs;
 
 /* The column whose values are this text as they stand, or NULL. */
 static Var *
-text_column(Expr *expression, Oid relid)
+text_column(Expr *expression, const JsonlBatchSource *source)
 {
-	bool is_cast = IsA(expression, CoerceViaIO) &&
-				   exprType((Node *) expression) == TEXTOID;
-	Var *column = jsonl_plain_column(
-		is_cast ? ((CoerceViaIO *) expression)->arg : expression, relid);
-	Oid type = column ? column->vartype : InvalidOid;
+	Var *column = (Var *) expression;
+	Oid type = exprType((Node *) expression);
+
+	if (IsA(expression, RelabelType))
+		column = (Var *) ((RelabelType *) expression)->arg;
+	else if (IsA(expression, CoerceViaIO))
+		column = (Var *) ((CoerceViaIO *) expression)->arg;
+	if (!jsonl_is_text_type(type) || !IsA(column, Var) ||
+		!bms_is_member(column->varattno, source->padded))
+		return NULL;
 
 	/* json is stored as its text. */
-	return type == TEXTOID || type == VARCHAROID ||
-				   (is_cast && type == JSONOID) ?
+	return jsonl_is_text_type(column->vartype) || column->vartype == JSONOID ?
 			   column :
 			   NULL;
 }
@@ -50,15 +59,18 @@ text_column(Expr *expression, Oid relid)
  * of term.  PostgreSQL would count characters slower than we parse them.
  */
 static Var *
-direct_column(Node *expression, Oid relid, JsonlTermKind *kind)
+direct_column(Node *expression, const JsonlBatchSource *source,
+			  JsonlTermKind *kind)
 {
 	const FuncExpr *call = (FuncExpr *) expression;
 
 	*kind = JSONL_TERM_COLUMN;
 	if (IsA(expression, Var))
 		return (Var *) expression;
+	if (IsA(expression, RelabelType) || IsA(expression, CoerceViaIO))
+		return text_column((Expr *) expression, source);
 	if (!IsA(expression, FuncExpr))
-		return text_column((Expr *) expression, relid);
+		return NULL;
 	if (call->funcid == F_OCTET_LENGTH_TEXT)
 		*kind = JSONL_TERM_BYTES;
 	else if (GetDatabaseEncoding() == PG_UTF8 &&
@@ -68,7 +80,7 @@ direct_column(Node *expression, Oid relid, JsonlTermKind *kind)
 		*kind = JSONL_TERM_CHARACTERS;
 	else
 		return NULL;
-	return text_column(linitial(call->args), relid);
+	return text_column(linitial(call->args), source);
 }
 
 /* Have the expression take its direct parts from a slot of their own. */
@@ -78,7 +90,7 @@ replace_inputs(Node *node, void *argument)
 	Inputs *inputs = argument;
 	JsonlTermKind kind;
 
-	if (!node || !direct_column(node, inputs->relid, &kind))
+	if (!node || !direct_column(node, inputs->source, &kind))
 		return expression_tree_mutator(node, replace_inputs, argument);
 	inputs->expressions = lappend(inputs->expressions, node);
 	return (Node *) makeVar(
@@ -111,11 +123,8 @@ prepare_call(JsonlTerm *term, Node *node)
 			return;
 	}
 
-	term->call = palloc0(SizeForFunctionCallInfo(list_length(arguments)));
-	InitFunctionCallInfoData(*term->call, palloc(sizeof(FmgrInfo)),
-							 list_length(arguments), exprInputCollation(node),
-							 NULL, NULL);
-	fmgr_info(function, term->call->flinfo);
+	term->call = jsonl_prepare_call(function, list_length(arguments),
+									exprInputCollation(node));
 	fmgr_info_set_expr(node, term->call->flinfo);
 	foreach(cell, arguments)
 	{
@@ -130,38 +139,42 @@ prepare_call(JsonlTerm *term, Node *node)
 }
 
 static void
-prepare_expression(JsonlTerm *term, Expr *expression, ForeignScanState *scan)
+prepare_expression(JsonlTerm *term, Expr *expression,
+				   const JsonlBatchSource *source)
 {
-	Inputs inputs = {RelationGetRelid(scan->ss.ss_currentRelation), NIL};
+	Inputs inputs = {source, NIL};
 	Node *replaced = replace_inputs((Node *) expression, &inputs);
 	ListCell *cell;
 
 	term->kind = JSONL_TERM_EXPRESSION;
 	term->expression = ExecInitExpr((Expr *) replaced, NULL);
-	term->context = CreateExprContext(scan->ss.ps.state);
+	term->context = CreateExprContext(source->estate);
+	if (!term->by_value)
+		term->result_context = AllocSetContextCreate(
+			CurrentMemoryContext, "jsonl_fdw term", ALLOCSET_DEFAULT_SIZES);
 	term->context->ecxt_outertuple =
 		ExecStoreAllNullTuple(MakeSingleTupleTableSlot(
 			ExecTypeFromExprList(inputs.expressions), &TTSOpsVirtual));
 	foreach(cell, inputs.expressions)
 		term->inputs =
-			lappend(term->inputs, jsonl_term_create(lfirst(cell), scan));
+			lappend(term->inputs, jsonl_term_create(lfirst(cell), source));
 	prepare_call(term, replaced);
 }
 
 JsonlTerm *
-jsonl_term_create(Expr *expression, ForeignScanState *scan)
+jsonl_term_create(Expr *expression, const JsonlBatchSource *source)
 {
-	Oid relid = RelationGetRelid(scan->ss.ss_currentRelation);
 	JsonlTerm *term = palloc0(sizeof(JsonlTerm));
-	Var *column = direct_column((Node *) expression, relid, &term->kind);
+	Var *column = direct_column((Node *) expression, source, &term->kind);
 
+	Assert(!contain_volatile_functions((Node *) expression));
 	term->type = exprType((Node *) expression);
 	get_typlenbyval(term->type, &term->length, &term->by_value);
-	term->is_padded = text_column(expression, relid) != NULL;
+	term->is_padded = text_column(expression, source) != NULL;
 	if (column)
 		term->column = column->varattno - 1;
 	else
-		prepare_expression(term, expression, scan);
+		prepare_expression(term, expression, source);
 	if (term->kind != JSONL_TERM_COLUMN)
 	{
 		term->results.values = palloc0(JSONL_BATCH_LINES * sizeof(Datum));
@@ -192,7 +205,7 @@ measure_texts(JsonlTerm *term, const JsonlBatch *batch)
 }
 
 static JsonlVector
-call_for_rows(JsonlTerm *term, const JsonlBatch *batch)
+call_for_rows(JsonlTerm *term, JsonlBatch *batch)
 {
 	JsonlVector input = jsonl_term_evaluate(linitial(term->inputs), batch);
 	JsonlVector results = term->results;
@@ -212,13 +225,29 @@ call_for_rows(JsonlTerm *term, const JsonlBatch *batch)
 	return results;
 }
 
-static JsonlVector
-evaluate_rows(JsonlTerm *term, const JsonlBatch *batch)
+/* The next row's result may overwrite this one.  Returns its size. */
+static size_t
+keep_result(const JsonlTerm *term, Datum *value)
 {
+	MemoryContext caller = MemoryContextSwitchTo(term->result_context);
+
+	*value = term->length == -1 ?
+				 PointerGetDatum(PG_DETOAST_DATUM_COPY(*value)) :
+				 datumCopy(*value, false, term->length);
+	MemoryContextSwitchTo(caller);
+	return datumGetSize(*value, false, term->length);
+}
+
+static JsonlVector
+evaluate_rows(JsonlTerm *term, JsonlBatch *batch)
+{
+	size_t held = 0;
 	TupleTableSlot *slot = term->context->ecxt_outertuple;
 	int input_count = list_length(term->inputs);
 	JsonlVector *inputs = palloc(input_count * sizeof(JsonlVector));
 
+	if (term->result_context)
+		MemoryContextReset(term->result_context);
 	for (int input = 0; input < input_count; input++)
 		inputs[input] =
 			jsonl_term_evaluate(list_nth(term->inputs, input), batch);
@@ -237,11 +266,10 @@ evaluate_rows(JsonlTerm *term, const JsonlBatch *batch)
 			term->type, ExecEvalExprSwitchContext(term->expression,
 												  term->context, isnull));
 
-		/* Keep the result, which the next row's may overwrite, and no more. */
 		if (!term->by_value && !*isnull)
-			*value = term->length == -1 ?
-						 PointerGetDatum(PG_DETOAST_DATUM_COPY(*value)) :
-						 datumCopy(*value, false, term->length);
+			held += keep_result(term, value);
+		if (held > MOST_RESULT_BYTES)
+			batch->count = i + 1;
 		if (!term->context->ecxt_per_tuple_memory->isReset)
 			ResetExprContext(term->context);
 	}
@@ -249,7 +277,7 @@ evaluate_rows(JsonlTerm *term, const JsonlBatch *batch)
 }
 
 JsonlVector
-jsonl_term_evaluate(JsonlTerm *term, const JsonlBatch *batch)
+jsonl_term_evaluate(JsonlTerm *term, JsonlBatch *batch)
 {
 	if (term->kind == JSONL_TERM_COLUMN)
 		return batch->columns[term->column];
@@ -260,14 +288,15 @@ jsonl_term_evaluate(JsonlTerm *term, const JsonlBatch *batch)
 }
 
 JsonlBatch
-jsonl_term_filter(JsonlTerm *term, const JsonlBatch *batch, uint16 *rows)
+jsonl_term_filter(JsonlTerm *term, JsonlBatch batch, uint16 *rows)
 {
-	JsonlVector truths = jsonl_term_evaluate(term, batch);
-	JsonlBatch kept = {0, rows, batch->columns};
+	JsonlVector truths = jsonl_term_evaluate(term, &batch);
+	JsonlBatch kept = {0, rows, batch.columns};
 
-	for (int i = 0; i < batch->count; i++)
+	Assert(term->by_value); /* so the batch is whole */
+	for (int i = 0; i < batch.count; i++)
 	{
-		int row = batch->rows[i];
+		int row = batch.rows[i];
 
 		rows[kept.count] = (uint16) row;
 		kept.count += !truths.nulls[row] && DatumGetBool(truths.values[row]);

@@ -1,190 +1,99 @@
 /*
  * aggregate_node.c
- *	  The executor node that aggregates a scan's batches; see aggregate.h.
+ *	  The plan node that puts exec/aggregate.h on top of a scan.
  *
- * What a batch needs is in batch_context, and the groups in their own.
+ * Its state is in the query's memory context.
  */
 #include "postgres.h"
 
 #include "executor/executor.h"
-#include "executor/nodeHash.h"
 #include "jit/jit.h"
-#include "miscadmin.h"
 #include "optimizer/tlist.h"
-#include "utils/memutils.h"
 
 #include "exec/aggregate.h"
+#include "fdw/aggregate_node.h"
 #include "fdw/fdw.h"
 #include "fdw/scan.h"
-
-/* With this share of a query's cost here, there is nothing left to compile. */
-#define DOMINANT_COST_SHARE 0.9
 
 typedef struct AggregateNode
 {
 	CustomScanState base;
-	ForeignScanState *scan;
-	MemoryContext batch_context;
-	List *conditions;
-	List *aggregates;
-	JsonlGroups groups;
-	uint32 groups_given;
-	bool scan_is_done;
-	uint16 rows[JSONL_BATCH_LINES];
+	JsonlAggregation *aggregation;
 } AggregateNode;
+
+/*
+ * Compiling cannot speed up this node, so let the rest of the query be
+ * compiled only as far as its own cost calls for.  The planner's choice is
+ * copied to the EState, which is asked as each expression is prepared.
+ */
+static void
+discount_from_jit(const Plan *plan, EState *estate)
+{
+	Cost rest =
+		estate->es_plannedstmt->planTree->total_cost - plan->total_cost;
+
+	Assert((estate->es_jit_flags & ~estate->es_plannedstmt->jitFlags) == 0);
+	if (rest <= jit_above_cost)
+		estate->es_jit_flags = PGJIT_NONE;
+	if (rest <= jit_optimize_above_cost)
+		estate->es_jit_flags &= ~PGJIT_OPT3;
+	if (rest <= jit_inline_above_cost)
+		estate->es_jit_flags &= ~PGJIT_INLINE;
+}
+
+static Bitmapset *
+private_members(const CustomScan *plan, int item)
+{
+	Bitmapset *members = NULL;
+	ListCell *cell;
+
+	foreach(cell, (List *) list_nth(plan->custom_private, item))
+		members = bms_add_member(members, lfirst_int(cell));
+	return members;
+}
+
+static const JsonlBatch *
+next_batch(void *scan)
+{
+	return jsonl_scan_next_batch(scan);
+}
 
 static void
 begin_node(CustomScanState *base, EState *estate, int flags)
 {
-	AggregateNode *node = (AggregateNode *) base;
 	const CustomScan *plan = (CustomScan *) base->ss.ps.plan;
-	List *outputs = get_tlist_exprs(plan->custom_scan_tlist, true);
-	List *keys = NIL;
-	ListCell *cell;
+	JsonlBatchSource source = {.next = next_batch, .estate = estate};
+	PlanState *scan;
 
-	if (plan->scan.plan.total_cost >
-		estate->es_plannedstmt->planTree->total_cost * DOMINANT_COST_SHARE)
-		estate->es_jit_flags = PGJIT_NONE;
-	base->custom_ps =
-		list_make1(ExecInitNode(linitial(plan->custom_plans), estate, flags));
-	node->scan = linitial_node(ForeignScanState, base->custom_ps);
-	node->batch_context = AllocSetContextCreate(
-		CurrentMemoryContext, "jsonl_fdw aggregation", ALLOCSET_DEFAULT_SIZES);
+	discount_from_jit(&plan->scan.plan, estate);
+	scan = ExecInitNode(linitial(plan->custom_plans), estate, flags);
+	base->custom_ps = list_make1(scan);
 
-	foreach(cell, node->scan->ss.ps.plan->qual)
-		node->conditions = lappend(
-			node->conditions, jsonl_term_create(lfirst(cell), node->scan));
-	foreach(cell, outputs)
-	{
-		if (!IsA(lfirst(cell), Aggref))
-			keys = lappend(keys, jsonl_term_create(lfirst(cell), node->scan));
-	}
-	jsonl_groups_init(&node->groups, keys,
-					  list_length(outputs) - list_length(keys));
-	foreach(cell, outputs)
-	{
-		if (IsA(lfirst(cell), Aggref))
-			node->aggregates = lappend(
-				node->aggregates,
-				jsonl_aggregate_create(lfirst(cell), outputs, node->scan,
-									   node->groups.context));
-	}
-}
-
-/* Apply the clauses that the reader could not. */
-static JsonlBatch
-filter_batch(AggregateNode *node, const JsonlBatch *batch)
-{
-	JsonlBatch kept = *batch;
-	ListCell *cell;
-
-	foreach(cell, node->conditions)
-		kept = jsonl_term_filter(lfirst(cell), &kept, node->rows);
-	InstrCountFiltered1(node->scan, batch->count - kept.count);
-	return kept;
-}
-
-/* The executor does not run the scan, so we count its rows and time. */
-static JsonlBatch
-next_batch(AggregateNode *node)
-{
-	Instrumentation *instrument = node->scan->ss.ps.instrument;
-	const JsonlBatch *scanned;
-	JsonlBatch batch = {0};
-
-	if (instrument)
-		InstrStartNode(instrument);
-	scanned = jsonl_scan_next_batch(node->scan);
-	node->scan_is_done = scanned == NULL;
-	if (scanned)
-		batch = filter_batch(node, scanned);
-	if (instrument)
-		InstrStopNode(instrument, batch.count);
-	return batch;
-}
-
-/* A table that has just doubled has paid for its room, and may fill it. */
-static bool
-is_full(const JsonlGroups *groups)
-{
-	size_t limit = get_hash_memory_limit();
-	size_t used = MemoryContextMemAllocated(groups->context, false);
-	bool has_room = groups->count + JSONL_BATCH_LINES <= groups->capacity;
-
-	return groups->count > 1 && used / (has_room ? 2 : 1) >= limit;
-}
-
-static void
-fill_groups(AggregateNode *node)
-{
-	JsonlGroups *groups = &node->groups;
-	MemoryContext caller = MemoryContextSwitchTo(node->batch_context);
-
-	jsonl_groups_reset(groups);
-	node->groups_given = 0;
-	while (!node->scan_is_done && !is_full(groups))
-	{
-		JsonlBatch batch = next_batch(node);
-		const uint32 *places;
-		ListCell *cell;
-
-		if (batch.count == 0)
-		{
-			MemoryContextReset(node->batch_context);
-			continue;
-		}
-		places = jsonl_groups_find(groups, &batch);
-		foreach(cell, node->aggregates)
-			jsonl_aggregate_advance(
-				lfirst(cell), &batch,
-				groups->states + foreach_current_index(cell), places);
-		MemoryContextReset(node->batch_context);
-	}
-	MemoryContextSwitchTo(caller);
-}
-
-static void
-store_group(AggregateNode *node, uint32 group, TupleTableSlot *slot)
-{
-	JsonlGroups *groups = &node->groups;
-	JsonlPartial *states =
-		groups->states + (size_t) group * groups->state_count;
-	int key = 0;
-	int aggregate = 0;
-	ListCell *cell;
-
-	foreach(cell, ((CustomScan *) node->base.ss.ps.plan)->custom_scan_tlist)
-	{
-		Datum *value = &slot->tts_values[foreach_current_index(cell)];
-		bool *isnull = &slot->tts_isnull[foreach_current_index(cell)];
-
-		if (IsA(lfirst_node(TargetEntry, cell)->expr, Aggref))
-			*value = jsonl_aggregate_result(
-				list_nth(node->aggregates, aggregate++), states++, isnull);
-		else
-			*value = jsonl_group_key(groups, group, key++, isnull);
-	}
-	ExecStoreVirtualTuple(slot);
+	source.argument = scan;
+	source.padded = private_members(plan, JSONL_AGGREGATE_PADDED);
+	source.conditions = scan->plan->qual;
+	source.instrument = scan->instrument;
+	((AggregateNode *) base)->aggregation = jsonl_aggregation_create(
+		&source, get_tlist_exprs(plan->custom_scan_tlist, true),
+		private_members(plan, JSONL_AGGREGATE_KEYS));
 }
 
 static TupleTableSlot *
 next_group(CustomScanState *base)
 {
-	AggregateNode *node = (AggregateNode *) base;
 	TupleTableSlot *slot = ExecClearTuple(base->ss.ss_ScanTupleSlot);
 	ExprContext *context = base->ss.ps.ps_ExprContext;
 	MemoryContext caller;
-
-	if (node->groups_given == node->groups.count)
-		fill_groups(node);
-	if (node->groups.count == 0)
-		return NULL;
+	bool has_group;
 
 	ResetExprContext(context);
 	caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
-	store_group(node, node->groups_given++, slot);
+	has_group = jsonl_aggregation_next(((AggregateNode *) base)->aggregation,
+									   slot->tts_values, slot->tts_isnull);
 	MemoryContextSwitchTo(caller);
-	context->ecxt_scantuple = slot;
+	if (!has_group)
+		return NULL;
+	context->ecxt_scantuple = ExecStoreVirtualTuple(slot);
 	return base->ss.ps.ps_ProjInfo ? ExecProject(base->ss.ps.ps_ProjInfo) :
 									 slot;
 }
@@ -192,14 +101,12 @@ next_group(CustomScanState *base)
 static void
 rescan_node(CustomScanState *base)
 {
-	AggregateNode *node = (AggregateNode *) base;
+	PlanState *scan = linitial(base->custom_ps);
 
-	jsonl_groups_reset(&node->groups);
-	node->groups_given = 0;
-	node->scan_is_done = false;
+	jsonl_aggregation_restart(((AggregateNode *) base)->aggregation);
 	if (base->ss.ps.chgParam)
-		UpdateChangedParamSet(&node->scan->ss.ps, base->ss.ps.chgParam);
-	ExecReScan(&node->scan->ss.ps);
+		UpdateChangedParamSet(scan, base->ss.ps.chgParam);
+	ExecReScan(scan);
 }
 
 static void

@@ -16,6 +16,7 @@
 
 #include "base/settings.h"
 #include "exec/aggregate.h"
+#include "fdw/aggregate_node.h"
 #include "fdw/clauses.h"
 #include "fdw/fdw.h"
 #include "fdw/plan.h"
@@ -32,7 +33,9 @@ typedef struct Aggregation
 	RelOptInfo *input;
 	RelOptInfo *output;
 	PathTarget *target; /* keys and partial aggregates */
+	List *keys;			/* their positions in it */
 	PathTarget *scan_target;
+	List *padded; /* attribute numbers */
 	Bitmapset *needed;
 	Bitmapset *counted;
 	double groups;
@@ -49,12 +52,22 @@ plan_node(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 	node->custom_scan_tlist =
 		make_tlist_from_pathtarget(path->path.pathtarget);
 	node->custom_plans = children;
+	node->custom_private = path->custom_private;
 	node->methods = &jsonl_aggregate_methods;
 	return &node->scan.plan;
 }
 
 static const CustomPathMethods path_methods = {.CustomName = "JsonlAggregate",
 											   .PlanCustomPath = plan_node};
+
+static bool
+is_group_key(PlannerInfo *root, const PathTarget *target, int position)
+{
+	Index reference = get_pathtarget_sortgroupref(target, position);
+
+	return reference &&
+		   get_sortgroupref_clause_noerr(reference, jsonl_group_clause(root));
+}
 
 /* What a final aggregation needs below it; core's function is private. */
 static PathTarget *
@@ -66,12 +79,11 @@ partial_target(PlannerInfo *root, const PathTarget *final, Node *having)
 
 	foreach(cell, final->exprs)
 	{
-		Index reference =
-			get_pathtarget_sortgroupref(final, foreach_current_index(cell));
+		int position = foreach_current_index(cell);
 
-		if (reference &&
-			get_sortgroupref_clause_noerr(reference, jsonl_group_clause(root)))
-			add_column_to_pathtarget(target, lfirst(cell), reference);
+		if (is_group_key(root, final, position))
+			add_column_to_pathtarget(target, lfirst(cell),
+									 final->sortgrouprefs[position]);
 		else
 			others = lappend(others, lfirst(cell));
 	}
@@ -119,19 +131,46 @@ add_input(Aggregation *aggregation, Node *input, Bitmapset **columns)
 	*columns = bms_add_members(*columns, jsonl_columns_in(input));
 }
 
+/* Whether the reader makes this column's values. */
+static bool
+is_read_column(const Aggregation *aggregation, Expr *expression)
+{
+	const JsonlRel *table = aggregation->input->fdw_private;
+
+	return jsonl_plain_column(expression, table->relid) != NULL;
+}
+
+static void
+list_columns(Aggregation *aggregation, List *conditions)
+{
+	List *columns = pull_var_clause((Node *) aggregation->target->exprs,
+									PVC_RECURSE_AGGREGATES);
+	ListCell *cell;
+
+	aggregation->scan_target = create_empty_pathtarget();
+	add_new_columns_to_pathtarget(aggregation->scan_target, columns);
+	set_pathtarget_cost_width(aggregation->root, aggregation->scan_target);
+	columns = list_concat(columns, pull_var_clause((Node *) conditions, 0));
+	foreach(cell, columns)
+	{
+		if (is_read_column(aggregation, lfirst(cell)))
+			aggregation->padded = lappend_int(
+				aggregation->padded, lfirst_node(Var, cell)->varattno);
+	}
+}
+
 static bool
 examine_target(Aggregation *aggregation)
 {
-	Node *all = (Node *) aggregation->target->exprs;
+	Node *outputs = (Node *) aggregation->target->exprs;
 	JsonlRel *table = aggregation->input->fdw_private;
-	Oid relid = table->relid;
+	List *conditions = extract_actual_clauses(table->other_clauses, false);
 	ListCell *cell;
 
 	/* The planner tracks parameters in the scan's clauses, not in ours. */
-	if (has_other_inputs(all, NULL) || contain_volatile_functions(all) ||
-		has_other_inputs(
-			(Node *) extract_actual_clauses(table->other_clauses, false),
-			table))
+	if (has_other_inputs(outputs, NULL) ||
+		has_other_inputs((Node *) conditions, table) ||
+		contain_volatile_functions((Node *) list_make2(outputs, conditions)))
 		return false;
 	foreach(cell, aggregation->target->exprs)
 	{
@@ -145,20 +184,17 @@ examine_target(Aggregation *aggregation)
 		}
 		if (!jsonl_can_aggregate(call))
 			return false;
-		only_counts = call->args != NIL && jsonl_only_counts(call) &&
-					  jsonl_plain_column(
-						  linitial_node(TargetEntry, call->args)->expr, relid);
+		only_counts =
+			call->args != NIL && jsonl_only_counts(call) &&
+			is_read_column(aggregation,
+						   linitial_node(TargetEntry, call->args)->expr);
 		add_input(aggregation, (Node *) call->args,
 				  only_counts ? &aggregation->counted : &aggregation->needed);
 		if (call->aggfilter)
 			add_input(aggregation, (Node *) call->aggfilter,
 					  &aggregation->needed);
 	}
-	aggregation->scan_target = create_empty_pathtarget();
-	add_new_columns_to_pathtarget(
-		aggregation->scan_target,
-		pull_var_clause(all, PVC_RECURSE_AGGREGATES));
-	set_pathtarget_cost_width(aggregation->root, aggregation->scan_target);
+	list_columns(aggregation, conditions);
 	return true;
 }
 
@@ -183,6 +219,8 @@ partial_path(const Aggregation *aggregation, int workers)
 	path->startup_cost = scan->total_cost + scan->rows * aggregation->row_cost;
 	path->total_cost = path->startup_cost + path->rows * cpu_tuple_cost;
 	custom->custom_paths = list_make1(scan);
+	custom->custom_private =
+		list_make2(aggregation->keys, aggregation->padded);
 	custom->methods = &path_methods;
 	return path;
 }
@@ -257,6 +295,11 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 			partial_target(root, output->reltarget, grouping->havingQual);
 	if (!examine_target(&aggregation))
 		return;
+	for (int i = 0; i < list_length(aggregation.target->exprs); i++)
+	{
+		if (is_group_key(root, aggregation.target, i))
+			aggregation.keys = lappend_int(aggregation.keys, i);
+	}
 	aggregation.groups =
 		estimate_num_groups(root,
 							get_sortgrouplist_exprs(jsonl_group_clause(root),
@@ -317,6 +360,8 @@ jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel)
 		rel->reltarget->exprs == NIL || !can_aggregate_over(root, rel) ||
 		!ignores_repeats(root) || !examine_target(&aggregation))
 		return;
+	for (int i = 0; i < list_length(rel->reltarget->exprs); i++)
+		aggregation.keys = lappend_int(aggregation.keys, i);
 	aggregation.groups = estimate_num_groups(root, rel->reltarget->exprs,
 											 rel->rows, NULL, NULL);
 	add_path(rel, partial_path(&aggregation, 0));

@@ -45,6 +45,13 @@ class Flat(ScanTest):
             self.table(content, COLUMNS, **options)
             self.assert_flat("SELECT count(t) FROM t", TOTALS, bound=16 * MIB)
 
+    def test_large_computed_values(self):
+        self.table(b'{"n":1,"s":"a"}\n' * 600, COLUMNS)
+        self.assert_flat(
+            "SELECT count(repeat(s, 200000)) FROM t",
+            "SELECT count(*) FROM t GROUP BY repeat(s, 200000)",
+        )
+
     def test_a_million_rejected_lines(self):
         bad = b'{"n":\n{"n":"x"}\n{"a":[[1],2]}\n' + b"{'n':1}\n"
         self.table(zst(bad * 250_000), COLUMNS, reject="skip")

@@ -1,6 +1,7 @@
 """Filters and aggregates in the scan against the executor's, on generated data."""
 
 from collections import Counter
+from unittest import SkipTest
 
 from generated import Generator
 from harness import ClusterTest
@@ -48,14 +49,11 @@ class Pushdown(ClusterTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        has_icu = cls.node.sql("SELECT 1 FROM pg_collation WHERE collname ~ 'x-icu'")
+        if not cls.node.sql("SELECT 1 FROM pg_collation WHERE collname ~ 'x-icu'"):
+            raise SkipTest("a nondeterministic collation needs ICU")
         cls.node.sql(
             "CREATE COLLATION caseless "
-            + (
-                "(provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
-                if has_icu
-                else 'FROM "C"'
-            )
+            "(provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
         )
         random = Generator()
         path = cls.node.write("a.jsonl", "".join(line(random, n) for n in range(LINES)))
@@ -218,6 +216,53 @@ class Aggregates(Pushdown):
         for key in "i2", "i8", "b", "d::text", "u", "s", "v", "s, i4, b":
             self.compare(f"SELECT {key}, count(*) FROM $table GROUP BY {key}")
         self.assert_most_plans_have("JsonlAggregate")
+
+    def test_an_expression_over_a_key_makes_no_more_groups(self):
+        query = "SELECT id / 1000 * 1000, count(*) FROM nulling GROUP BY id / 1000"
+        self.compare(query)
+        plan = self.session.execute(f"EXPLAIN ANALYZE {query}").fetchall()
+
+        # One is for the lines without an id.
+        self.assertRegex(str(plan), r"JsonlAggregate[^']*rows=4(\.00)? loops")
+
+    def distinct_query(self):
+        """Only some of these are the same without their repeated rows."""
+        pick = self.random.one_of
+        key, value, other = self.random.sample(["i2", "i4", "b", "i8", "u", "v"], 3)
+        calls = [
+            f"count(DISTINCT {value})",
+            pick(
+                "|||max(i2)|bool_and(b)|min(v)|sum(DISTINCT i2)|count(*)|sum(i2)|"
+                f"count({other})|count(DISTINCT {other}) FILTER (WHERE b)|bit_xor(i2)|"
+                "percentile_disc(0.3) WITHIN GROUP (ORDER BY i2)|"
+                "cardinality(array_agg(i2 ORDER BY i2))|(SELECT count(q.i2))"
+            ),
+        ]
+        calls = ", ".join(filter(None, calls))
+        source = "FROM $table q"
+        if self.random.random() < 0.3:
+            source += f" WHERE {self.condition()}"
+        return self.random.choice(
+            [
+                f"SELECT {calls} {source}",
+                f"SELECT {key}, {calls} {source} GROUP BY {key}",
+                f"SELECT {key}, {calls} {source} GROUP BY ROLLUP ({key})",
+                f"SELECT {calls} {source} GROUP BY {key} HAVING count(*) > 200",
+                f"SELECT DISTINCT {key}, {value} {source}",
+                f"SELECT DISTINCT {key}, count(*) OVER () {source}",
+                f"SELECT DISTINCT count(*) {source} GROUP BY {key}",
+                f"SELECT DISTINCT ON ({key}) {key}, i2 {source} ORDER BY 1, 2",
+                f"SELECT count(*) FROM (SELECT DISTINCT b, nextval('calls') {source}) d",
+            ]
+        )
+
+    def test_distinct(self):
+        self.session.execute("CREATE TEMPORARY SEQUENCE calls")
+        self.session.execute("BEGIN; ANALYZE nulling, skipping")
+        self.addCleanup(self.session.execute, "ROLLBACK")
+        for _ in range(150):
+            self.compare(self.distinct_query())
+        self.assertGreater(sum("JsonlAggregate" in plan for plan in self.plans), 25)
 
     def test_shared_states(self):
         for column in "i2", "i4", "i8", "m", "half":

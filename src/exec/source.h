@@ -1,0 +1,34 @@
+/*
+ * source.h
+ *	  A source of batches: all that this folder knows of a scan.
+ *
+ * In expressions over a source, a Var stands for column varattno - 1.
+ */
+#ifndef JSONL_EXEC_SOURCE_H
+#define JSONL_EXEC_SOURCE_H
+
+#include "nodes/execnodes.h"
+
+#include "json/scanner.h"
+#include "row/reader.h"
+
+typedef struct JsonlBatchSource
+{
+	/* The next rows, or NULL at the end.  They last until the next call. */
+	const JsonlBatch *(*next)(void *argument);
+	void *argument;
+
+	/*
+	 * The varattnos whose values the reader made: text among them has a
+	 * four-byte header, and may be read a word past its end.
+	 */
+	Bitmapset *padded;
+
+	List *conditions; /* that the rows have yet to pass, in this order */
+	EState *estate;	  /* for parameters */
+
+	/* Where to count the scan's rows and time, or NULL. */
+	Instrumentation *instrument;
+} JsonlBatchSource;
+
+#endif

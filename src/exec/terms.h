@@ -1,0 +1,56 @@
+/*
+ * terms.h
+ *	  The values of a group key, an argument or a condition, for a batch.
+ */
+#ifndef JSONL_EXEC_TERMS_H
+#define JSONL_EXEC_TERMS_H
+
+#include "exec/source.h"
+
+typedef enum JsonlTermKind
+{
+	JSONL_TERM_COLUMN,
+	JSONL_TERM_CHARACTERS, /* length() of a text column */
+	JSONL_TERM_BYTES,
+	JSONL_TERM_EXPRESSION
+} JsonlTermKind;
+
+typedef struct JsonlTerm
+{
+	JsonlTermKind kind;
+	Oid type;
+	int16 length;
+	bool by_value;
+	bool is_padded; /* its values may be read a word past their end */
+	int column;		/* attribute number - 1 */
+	ExprState *expression;
+	ExprContext *context;
+	List *inputs;		   /* the terms that the expression is over */
+	FunctionCallInfo call; /* if that is all that the expression is */
+	Datum *call_input;
+	JsonlVector results;
+	MemoryContext result_context; /* of what they point to */
+} JsonlTerm;
+
+extern JsonlTerm *jsonl_term_create(Expr *expression,
+									const JsonlBatchSource *source);
+
+/*
+ * The results last until the next call.  Once those that are passed by
+ * reference grow large, the batch is cut short, though never to nothing.
+ */
+extern JsonlVector jsonl_term_evaluate(JsonlTerm *term, JsonlBatch *batch);
+
+/* List the rows where the term is true in "rows", which may be the batch's. */
+extern JsonlBatch jsonl_term_filter(JsonlTerm *term, JsonlBatch batch,
+									uint16 *rows);
+
+static inline void
+jsonl_drop_first_rows(JsonlBatch *batch, int count)
+{
+	Assert(count > 0 && count <= batch->count);
+	batch->rows += count;
+	batch->count -= count;
+}
+
+#endif

@@ -1,0 +1,19 @@
+/*
+ * aggregate_node.h
+ *	  What the planner tells the node that aggregates a scan's batches.
+ */
+#ifndef JSONL_AGGREGATE_NODE_H
+#define JSONL_AGGREGATE_NODE_H
+
+#include "nodes/extensible.h"
+
+/* The items of the plan's custom_private, each a list of integers. */
+enum
+{
+	JSONL_AGGREGATE_KEYS,  /* positions in custom_scan_tlist, from 0 */
+	JSONL_AGGREGATE_PADDED /* as in JsonlBatchSource */
+};
+
+extern const CustomScanMethods jsonl_aggregate_methods;
+
+#endif
