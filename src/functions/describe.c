@@ -43,7 +43,7 @@ return_column(ReturnSetInfo *result, const JsonlProfile *profile,
 	const JsonlField *field = column->field;
 	bool has_path = column->purpose == JSONL_FOR_KEY ||
 					strcmp(column->option, "path") == 0;
-	const JsonlLesson *first = jsonl_first_lesson(
+	const JsonlSighting *first = jsonl_first_sighting(
 		field, field->present > 0 ? JSONL_ANY_KIND : JSONL_IS_NULL);
 	const char *row[] = {
 		column->name,

@@ -123,7 +123,7 @@ keeps_its_type(const JsonlColumnFit *fit, const JsonlProposal *target)
 	Oid type = fit->attribute->atttypid;
 
 	if (type == JSONOID || ((type == TEXTOID || type == JSONBOID) &&
-							!(traits & JSONL_ANY_HAZARD)))
+							!(traits & JSONL_ANY_UNSTORABLE)))
 		return true;
 	if (type == FLOAT8OID)
 		return jsonl_type_for(traits | JSONL_IS_DOUBLE) == type;
@@ -240,20 +240,20 @@ static const char *
 silent_loss(const Drift *drift, const JsonlColumnFit *fit, Oid wanted)
 {
 	Oid type = fit->attribute->atttypid;
-	const JsonlLesson *lesson = NULL;
+	const JsonlSighting *sighting = NULL;
 
 	if (type == FLOAT8OID && (wanted == NUMERICOID || wanted == INT8OID))
-		lesson = jsonl_first_lesson(fit->values,
-									JSONL_IS_DECIMAL | JSONL_IS_LONG_INTEGER);
+		sighting = jsonl_first_sighting(
+			fit->values, JSONL_IS_DECIMAL | JSONL_IS_LONG_INTEGER);
 	else if (type == DATEOID)
-		lesson =
-			jsonl_first_lesson(fit->values, JSONL_ANY_TIME & ~JSONL_IS_DATE);
-	if (!lesson)
+		sighting =
+			jsonl_first_sighting(fit->values, JSONL_ANY_TIME & ~JSONL_IS_DATE);
+	if (!sighting)
 		return NULL;
-	return psprintf("%s: %s",
-					jsonl_profile_place(drift->fit->profile, lesson->location),
-					type == DATEOID ? "the time of day is dropped" :
-									  "the number is rounded");
+	return psprintf(
+		"%s: %s", jsonl_profile_place(drift->fit->profile, sighting->location),
+		type == DATEOID ? "the time of day is dropped" :
+						  "the number is rounded");
 }
 
 static void
@@ -312,7 +312,7 @@ find_unread(Drift *drift)
 
 		drift->unread =
 			lappend(drift->unread, jsonl_propose(JSONL_FOR_KEY, field));
-		if (field->closure != JSONL_OPEN)
+		if (field->split != JSONL_SPLIT_BY_KEY)
 			continue;
 		foreach(member, field->members)
 			drift->candidates =
@@ -393,8 +393,8 @@ report_additions(const Drift *drift)
 	foreach(cell, additions)
 	{
 		const JsonlProposal *added = lfirst(cell);
-		const JsonlLesson *first =
-			jsonl_first_lesson(added->field, ~UINT64CONST(0));
+		const JsonlSighting *first =
+			jsonl_first_sighting(added->field, ~UINT64CONST(0));
 		const char *finding = added == rest ?
 								  "new keys that cannot have columns" :
 								  psprintf("new %s", what_it_reads(added));

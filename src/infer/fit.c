@@ -239,7 +239,7 @@ add_unread(List *unread, const JsonlPaths *paths, const JsonlPath *parent,
 
 		if (path && path->has_reader)
 			continue;
-		if (path && path->members && field->closure == JSONL_OPEN)
+		if (path && path->members && field->split == JSONL_SPLIT_BY_KEY)
 			unread = add_unread(unread, paths, path, field->members);
 		else
 			unread = lappend(unread, field);

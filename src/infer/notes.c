@@ -72,12 +72,12 @@ describe_news(JsonlTraits known, JsonlTraits traits)
 	JsonlTraits elements = news >> JSONL_ELEMENT_SHIFT;
 
 	if ((news & JSONL_IS_TEXT) && (known & JSONL_ANY_TIME) &&
-		!(news & JSONL_ANY_HAZARD))
+		!(news & JSONL_ANY_UNSTORABLE))
 		return "a string that is not an ISO 8601 date or time";
 	if ((news & JSONL_IS_DOUBLE) && (known & JSONL_IS_LONG_INTEGER))
 		return "a floating-point number, and a double would round earlier integers";
-	if (describe_traits(news) &&
-		!(elements && !(known & JSONL_ANY_KIND) && !(news & JSONL_ANY_HAZARD)))
+	if (describe_traits(news) && !(elements && !(known & JSONL_ANY_KIND) &&
+								   !(news & JSONL_ANY_UNSTORABLE)))
 		return describe_traits(news);
 	if (!(elements & JSONL_ANY_CONTAINER) &&
 		jsonl_type_for(traits) == JSONBOID)
@@ -107,22 +107,23 @@ explain_type(StringInfo note, const JsonlProfile *profile,
 	const char *remark = NULL;
 	ListCell *cell;
 
-	foreach(cell, proposal->field->lessons)
+	foreach(cell, proposal->field->sightings)
 	{
-		const JsonlLesson *lesson = lfirst(cell);
+		const JsonlSighting *sighting = lfirst(cell);
 		JsonlTraits kinds = known & JSONL_ANY_KIND;
-		bool had_no_type = kinds == 0 || (kinds == JSONL_IS_ARRAY &&
-										  (lesson->traits & JSONL_IS_ARRAY) &&
-										  known >> JSONL_ELEMENT_SHIFT == 0);
+		bool had_no_type =
+			kinds == 0 ||
+			(kinds == JSONL_IS_ARRAY && (sighting->traits & JSONL_IS_ARRAY) &&
+			 known >> JSONL_ELEMENT_SHIFT == 0);
 
-		if (had_no_type ? is_surprising(lesson->traits) :
+		if (had_no_type ? is_surprising(sighting->traits) :
 						  jsonl_type_for(known) !=
-							  jsonl_type_for(known | lesson->traits))
+							  jsonl_type_for(known | sighting->traits))
 			remark = psprintf("%s, because %s holds %s",
 							  format_type_be(proposal->type),
-							  jsonl_profile_place(profile, lesson->location),
-							  describe_news(known, lesson->traits));
-		known |= lesson->traits;
+							  jsonl_profile_place(profile, sighting->location),
+							  describe_news(known, sighting->traits));
+		known |= sighting->traits;
 	}
 	if (remark)
 		add_remark(note, remark);
@@ -143,11 +144,11 @@ explain_container(const JsonlField *field)
 		return "objects are mixed with other values";
 	if (jsonl_is_map(field))
 		return "looks like a map, whose keys are data";
-	if (field->closure == JSONL_CLOSED_BY_KEY)
+	if (field->split == JSONL_WHOLE_FOR_ODD_KEY)
 		return "kept whole, as no path can name one of its keys";
-	if (field->closure == JSONL_OPEN && !field->members)
+	if (field->split == JSONL_SPLIT_BY_KEY && !field->members)
 		return "its objects are empty";
-	if (field->closure != JSONL_CLOSED_BY_DEPTH)
+	if (field->split != JSONL_WHOLE_BY_DEPTH)
 		return "kept whole, as its keys would make too many columns";
 	return NULL;
 }
@@ -169,7 +170,8 @@ explain_key(StringInfo note, const JsonlProfile *profile,
 {
 	const JsonlField *field = proposal->field;
 	JsonlTraits kinds = field->traits & JSONL_ANY_KIND;
-	const JsonlLesson *repeat = jsonl_first_lesson(field, JSONL_IS_REPEATED);
+	const JsonlSighting *repeat =
+		jsonl_first_sighting(field, JSONL_IS_REPEATED);
 
 	explain_type(note, profile, proposal);
 	if (note->len == 0 && explain_container(field))

@@ -71,7 +71,7 @@ jsonl_profile_loose_field(JsonlProfile *profile)
 
 	field->next[0] = field->next[1] = &no_guess;
 	field->first_member[0] = field->first_member[1] = &no_guess;
-	field->closure = JSONL_CLOSED_BY_DEPTH;
+	field->split = JSONL_WHOLE_BY_DEPTH;
 	return field;
 }
 
@@ -96,7 +96,7 @@ jsonl_profile_create(const JsonlOptions *options, List *paths, bool is_quiet)
 		profile->context, "jsonl_fdw profile", ALLOCSET_DEFAULT_SIZES);
 	profile->fields = field_table_create(profile->context, 256, NULL);
 	profile->root = jsonl_profile_loose_field(profile);
-	profile->root->closure = JSONL_OPEN;
+	profile->root->split = JSONL_SPLIT_BY_KEY;
 	profile->rest = jsonl_profile_loose_field(profile);
 	profile->ignored = jsonl_profile_loose_field(profile);
 	profile->paths = spec.paths;
@@ -138,12 +138,12 @@ mask_of_bytes(size_t count)
 
 /* Where the values go whose key gets no field. */
 static JsonlField *
-refuse_member(JsonlProfile *profile, JsonlField *parent, JsonlClosure reason)
+refuse_member(JsonlProfile *profile, JsonlField *parent, JsonlSplit reason)
 {
 	if (parent == profile->root)
 		return profile->rest;
-	if (parent->closure == JSONL_OPEN)
-		parent->closure = reason;
+	if (parent->split == JSONL_SPLIT_BY_KEY)
+		parent->split = reason;
 	return profile->ignored;
 }
 
@@ -159,12 +159,12 @@ add_member(JsonlProfile *profile, JsonlField *parent, JsonlText key,
 
 	if (list_length(parent->members) >=
 		(is_nested ? JSONL_MOST_MEMBERS : profile->most_keys))
-		return refuse_member(profile, parent, JSONL_CLOSED_AS_MAP);
+		return refuse_member(profile, parent, JSONL_WHOLE_AS_MAP);
 	if (is_nested && profile->nested_size > GREATEST_NESTED_SIZE)
-		return refuse_member(profile, parent, JSONL_CLOSED_FOR_ROOM);
+		return refuse_member(profile, parent, JSONL_WHOLE_FOR_ROOM);
 	if (parent->path_size + step_size(key) > GREATEST_PATH_SIZE ||
 		!jsonl_to_server(&name))
-		return refuse_member(profile, parent, JSONL_CLOSED_BY_KEY);
+		return refuse_member(profile, parent, JSONL_WHOLE_FOR_ODD_KEY);
 
 	field = jsonl_profile_loose_field(profile);
 	field->parent = parent;
@@ -174,7 +174,7 @@ add_member(JsonlProfile *profile, JsonlField *parent, JsonlText key,
 	field->order = (int) profile->fields->members + 1;
 	field->path_size = parent->path_size + step_size(key);
 	if (field->level < profile->depth)
-		field->closure = JSONL_OPEN;
+		field->split = JSONL_SPLIT_BY_KEY;
 	if (literal.length <= LONGEST_LITERAL)
 		field->literal = keep_text(profile, literal);
 	field->literal_masks[0] = mask_of_bytes(literal.length);
@@ -200,13 +200,13 @@ find_member(JsonlProfile *profile, JsonlField *parent, JsonlText literal)
 
 	CHECK_FOR_INTERRUPTS();
 	if (key.length > (size_t) 6 * GREATEST_PATH_SIZE)
-		return refuse_member(profile, parent, JSONL_CLOSED_BY_KEY);
+		return refuse_member(profile, parent, JSONL_WHOLE_FOR_ODD_KEY);
 	if (jsonl_has_escape(key.start, key.length))
 	{
 		ptrdiff_t length = jsonl_unescape(unescaped, literal, false);
 
 		if (length < 0)
-			return refuse_member(profile, parent, JSONL_CLOSED_BY_KEY);
+			return refuse_member(profile, parent, JSONL_WHOLE_FOR_ODD_KEY);
 		key = (JsonlText){unescaped, length};
 	}
 	entry = field_table_lookup(profile->fields, (FieldKey){parent, key});
@@ -227,12 +227,12 @@ is_at(const JsonlField *field, const char *at)
 }
 
 static pg_noinline JsonlTraits
-add_hazards(JsonlProfile *profile, JsonlText value, JsonlTraits traits)
+add_unstorable(JsonlProfile *profile, JsonlText value, JsonlTraits traits)
 {
 	/* The objects around the value need the close look too. */
 	profile->line_is_suspect = true;
 	return (traits & ~(JsonlTraits) JSONL_IS_SUSPECT) |
-		   jsonl_find_hazards(value, profile->replaces_bad_characters);
+		   jsonl_find_unstorable(value, profile->replaces_bad_characters);
 }
 
 /* Pass a value and count it.  "traits" are those that its key brings. */
@@ -242,14 +242,14 @@ pass_value(JsonlProfile *profile, JsonlField *field, const char *value,
 {
 	JsonlExamined found = {NULL, JSONL_IS_OBJECT};
 
-	if (*value == '{' && field->closure == JSONL_OPEN)
+	if (*value == '{' && field->split == JSONL_SPLIT_BY_KEY)
 		found.end = pass_members(profile, field, value);
 	else
 		found = jsonl_examine_value(value, field->traits);
 	traits |= found.traits;
 	if (unlikely(profile->line_is_suspect || (traits & JSONL_IS_SUSPECT)))
-		traits = add_hazards(profile, (JsonlText){value, found.end - value},
-							 traits);
+		traits = add_unstorable(profile, (JsonlText){value, found.end - value},
+								traits);
 
 	if (unlikely(field->latest_row == profile->rows))
 	{
@@ -259,7 +259,7 @@ pass_value(JsonlProfile *profile, JsonlField *field, const char *value,
 	if (unlikely(traits & ~field->traits) &&
 		(field->latest_row != profile->rows ||
 		 !(field->latest_traits & ~field->traits)))
-		profile->learners = lappend(profile->learners, field);
+		profile->changed_fields = lappend(profile->changed_fields, field);
 	field->present += (traits & JSONL_ANY_KIND) != 0;
 	field->latest_row = profile->rows;
 	field->latest_traits = traits;
@@ -294,7 +294,7 @@ pass_members(JsonlProfile *profile, JsonlField *parent, const char *opening)
 				guesses[0] = field;
 			}
 			else if (!field->parent && profile->line_is_suspect)
-				key_traits = add_hazards(profile, literal, 0);
+				key_traits = add_unstorable(profile, literal, 0);
 		}
 		at = pass_value(profile, field, jsonl_next_token(at), key_traits);
 		at = jsonl_next_token(at);
@@ -339,27 +339,27 @@ is_replaced(const JsonlField *field)
 }
 
 static void
-learn(JsonlProfile *profile, JsonlField *field)
+record_sighting(JsonlProfile *profile, JsonlField *field)
 {
 	JsonlTraits traits = field->latest_traits;
-	JsonlLesson *lesson;
+	JsonlSighting *sighting;
 	MemoryContext caller;
 
 	if (!(traits & ~field->traits) || is_replaced(field))
 		return;
-	lesson = MemoryContextAllocZero(profile->context, sizeof(JsonlLesson));
-	lesson->traits = traits;
+	sighting = MemoryContextAllocZero(profile->context, sizeof(JsonlSighting));
+	sighting->traits = traits;
 	if (profile->wants_lines || field == profile->root)
-		lesson->location = jsonl_profile_location(profile);
+		sighting->location = jsonl_profile_location(profile);
 	if (profile->wants_lines && !field->example && (traits & JSONL_ANY_KIND))
 		field->example = make_example(profile, field->latest_value);
 	field->traits |= traits;
-	if (field->parent && field->closure == JSONL_OPEN &&
+	if (field->parent && field->split == JSONL_SPLIT_BY_KEY &&
 		(traits & JSONL_ANY_KIND & ~JSONL_IS_OBJECT))
-		field->closure = JSONL_CLOSED_AS_MIXED;
+		field->split = JSONL_WHOLE_AS_MIXED;
 
 	caller = MemoryContextSwitchTo(profile->context);
-	field->lessons = lappend(field->lessons, lesson);
+	field->sightings = lappend(field->sightings, sighting);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -372,9 +372,9 @@ jsonl_profile_add_value(JsonlProfile *profile, JsonlField *field,
 	ListCell *cell;
 
 	pass_value(profile, field, value, 0);
-	foreach(cell, profile->learners)
-		learn(profile, lfirst(cell));
-	profile->learners = NIL;
+	foreach(cell, profile->changed_fields)
+		record_sighting(profile, lfirst(cell));
+	profile->changed_fields = NIL;
 	MemoryContextSwitchTo(caller);
 	if (!profile->line_context->isReset)
 		MemoryContextReset(profile->line_context);
@@ -443,17 +443,17 @@ jsonl_profile_place(const JsonlProfile *profile, JsonlLocation location)
 	return psprintf("line %lld", (long long) location.line);
 }
 
-const JsonlLesson *
-jsonl_first_lesson(const JsonlField *field, JsonlTraits traits)
+const JsonlSighting *
+jsonl_first_sighting(const JsonlField *field, JsonlTraits traits)
 {
 	ListCell *cell;
 
-	foreach(cell, field->lessons)
+	foreach(cell, field->sightings)
 	{
-		const JsonlLesson *lesson = lfirst(cell);
+		const JsonlSighting *sighting = lfirst(cell);
 
-		if (lesson->traits & traits)
-			return lesson;
+		if (sighting->traits & traits)
+			return sighting;
 	}
 	return NULL;
 }

@@ -17,22 +17,22 @@
 #define JSONL_MOST_MEMBERS 100
 
 /* A line that gave a field traits that it lacked. */
-typedef struct JsonlLesson
+typedef struct JsonlSighting
 {
 	JsonlTraits traits;		/* of the value on that line */
 	JsonlLocation location; /* its line is 0 unless it was asked for */
-} JsonlLesson;
+} JsonlSighting;
 
-/* Why the keys of a field's objects are not told apart. */
-typedef enum JsonlClosure
+/* Whether a field's objects are split into members, or why they are not. */
+typedef enum JsonlSplit
 {
-	JSONL_OPEN,
-	JSONL_CLOSED_BY_DEPTH,
-	JSONL_CLOSED_AS_MIXED,
-	JSONL_CLOSED_AS_MAP,
-	JSONL_CLOSED_BY_KEY,
-	JSONL_CLOSED_FOR_ROOM
-} JsonlClosure;
+	JSONL_SPLIT_BY_KEY,
+	JSONL_WHOLE_BY_DEPTH,
+	JSONL_WHOLE_AS_MIXED,
+	JSONL_WHOLE_AS_MAP,
+	JSONL_WHOLE_FOR_ODD_KEY,
+	JSONL_WHOLE_FOR_ROOM
+} JsonlSplit;
 
 /* The values of one key, or of one NAME=value folder. */
 typedef struct JsonlField
@@ -44,7 +44,7 @@ typedef struct JsonlField
 	struct JsonlField *first_member[2];
 
 	JsonlTraits traits;
-	JsonlClosure closure;
+	JsonlSplit split;
 	int64 present; /* lines with a value other than null */
 
 	/* The latest value, which a repeated key may yet replace. */
@@ -60,7 +60,7 @@ typedef struct JsonlField
 	int order; /* of first appearance */
 	size_t path_size;
 
-	List *lessons;
+	List *sightings;
 	const char *example;
 } JsonlField;
 
@@ -84,7 +84,7 @@ typedef struct JsonlProfile
 	MemoryContext line_context;
 	struct field_table_hash *fields;
 	JsonlField *ignored;
-	List *learners; /* the fields to which this line may be news */
+	List *changed_fields; /* the fields to which this line may be news */
 	bool replaces_bad_characters;
 	bool line_is_suspect;
 	size_t nested_size;
@@ -116,9 +116,9 @@ extern JsonlLocation jsonl_profile_location(JsonlProfile *profile);
 extern char *jsonl_profile_place(const JsonlProfile *profile,
 								 JsonlLocation location);
 
-/* The first lesson with one of these traits, or NULL. */
-extern const JsonlLesson *jsonl_first_lesson(const JsonlField *field,
-											 JsonlTraits traits);
+/* The first sighting with one of these traits, or NULL. */
+extern const JsonlSighting *jsonl_first_sighting(const JsonlField *field,
+												 JsonlTraits traits);
 
 /* partitions.c: a field for each name of a NAME=value folder. */
 extern List *jsonl_profile_partitions(List *paths);

@@ -30,7 +30,7 @@ jsonl_is_map(const JsonlField *field)
 	int64 values = 0;
 	ListCell *cell;
 
-	if (field->closure == JSONL_CLOSED_AS_MAP)
+	if (field->split == JSONL_WHOLE_AS_MAP)
 		return true;
 	if (count < FEWEST_MAP_KEYS)
 		return false;
@@ -72,7 +72,7 @@ choose_fields(const JsonlField *root)
 		JsonlField *field = list_nth(queue, i);
 		int growth = list_length(field->members) - 1;
 
-		if (field->closure == JSONL_OPEN && field->members &&
+		if (field->split == JSONL_SPLIT_BY_KEY && field->members &&
 			count + growth <= JSONL_MOST_KEY_COLUMNS && !jsonl_is_map(field))
 		{
 			queue = list_concat(queue, field->members);
@@ -120,8 +120,8 @@ field_words(const JsonlField *field)
 static JsonlProposal
 propose_catch_all(JsonlPurpose purpose, const JsonlField *field)
 {
-	Oid type =
-		jsonl_type_for((field->traits & JSONL_ANY_HAZARD) | JSONL_IS_OBJECT);
+	Oid type = jsonl_type_for((field->traits & JSONL_ANY_UNSTORABLE) |
+							  JSONL_IS_OBJECT);
 	bool is_rest = purpose == JSONL_FOR_REST && type == JSONBOID;
 
 	return (JsonlProposal){.natural_name =
@@ -221,10 +221,10 @@ name_reads_only_its_key(const JsonlProposal *proposal)
 	return true;
 }
 
-const JsonlLesson *
+const JsonlSighting *
 jsonl_first_other_than_object(const JsonlProfile *profile)
 {
-	return jsonl_first_lesson(
+	return jsonl_first_sighting(
 		profile->root, (JSONL_ANY_KIND & ~JSONL_IS_OBJECT) | JSONL_IS_NULL);
 }
 
@@ -232,9 +232,9 @@ static void
 report_caveats(const JsonlProfile *profile)
 {
 	const JsonlField *root = profile->root;
-	const JsonlLesson *other = jsonl_first_other_than_object(profile);
-	const JsonlLesson *foreign =
-		jsonl_first_lesson(root, JSONL_HAS_FOREIGN_CHARACTER);
+	const JsonlSighting *other = jsonl_first_other_than_object(profile);
+	const JsonlSighting *foreign =
+		jsonl_first_sighting(root, JSONL_HAS_FOREIGN_CHARACTER);
 
 	if (profile->is_sampled)
 		ereport(

@@ -49,7 +49,7 @@ extern char *jsonl_field_path(const JsonlField *field);
 extern bool jsonl_is_map(const JsonlField *field);
 
 /* The first line that is not an object, or NULL. */
-extern const JsonlLesson *
+extern const JsonlSighting *
 jsonl_first_other_than_object(const JsonlProfile *profile);
 
 /* notes.c: what may surprise in the proposal, or NULL. */

@@ -2,7 +2,7 @@
  * traits.c
  *	  What a JSON value demands of a column, and the type that follows.
  *
- * Only jsonl_find_hazards() allocates, in the current context.
+ * Only jsonl_find_unstorable() allocates, in the current context.
  */
 #include "postgres.h"
 
@@ -271,10 +271,10 @@ has_bad_escape(JsonlText string, bool replace)
 }
 
 JsonlTraits
-jsonl_find_hazards(JsonlText value, bool replace)
+jsonl_find_unstorable(JsonlText value, bool replace)
 {
 	const char *end = value.start + value.length;
-	JsonlTraits hazards = 0;
+	JsonlTraits found = 0;
 
 	for (const char *at = value.start; at < end;)
 	{
@@ -284,17 +284,17 @@ jsonl_find_hazards(JsonlText value, bool replace)
 		if (jsonl_starts_scalar(*at))
 			token.length = jsonl_value_end(at) - at;
 		if (*at == '"' && !server_can_hold(token))
-			return hazards | JSONL_HAS_FOREIGN_CHARACTER;
-		if (*at == '"' && !(hazards & JSONL_HAS_BAD_ESCAPE) &&
+			return found | JSONL_HAS_FOREIGN_CHARACTER;
+		if (*at == '"' && !(found & JSONL_HAS_BAD_ESCAPE) &&
 			has_bad_escape(token, replace))
-			hazards |= JSONL_HAS_BAD_ESCAPE;
+			found |= JSONL_HAS_BAD_ESCAPE;
 		else if (token.length > 1 && jsonl_split_number(token, &number) &&
 				 is_oversized(&number))
-			hazards |= JSONL_HAS_OVERSIZED;
+			found |= JSONL_HAS_OVERSIZED;
 		at += token.length;
 		CHECK_FOR_INTERRUPTS();
 	}
-	return hazards;
+	return found;
 }
 
 /* The type that all these scalars share, or InvalidOid. */

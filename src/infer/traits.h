@@ -27,7 +27,7 @@ enum
 	JSONL_IS_ARRAY = 1 << 11,
 	JSONL_IS_OBJECT = 1 << 12,
 
-	/* Hazards, anywhere inside the value. */
+	/* What the usual types cannot store, anywhere inside the value. */
 	JSONL_HAS_OVERSIZED = 1 << 13,
 	JSONL_HAS_BAD_ESCAPE = 1 << 14,		   /* which only json can keep */
 	JSONL_HAS_FOREIGN_CHARACTER = 1 << 15, /* which no type can keep */
@@ -42,7 +42,7 @@ enum
 	JSONL_IS_REPEATED = 1 << 21, /* its key came twice in one object */
 	JSONL_IS_NULL = 1 << 22,
 
-	/* Never stored: it asks for a call of jsonl_find_hazards(). */
+	/* Never stored: it asks for a call of jsonl_find_unstorable(). */
 	JSONL_IS_SUSPECT = 1 << 23,
 
 	JSONL_ANY_INTEGER = JSONL_IS_INTEGER | JSONL_IS_LONG_INTEGER,
@@ -53,8 +53,8 @@ enum
 	JSONL_ANY_CONTAINER = JSONL_IS_ARRAY | JSONL_IS_OBJECT,
 	JSONL_ANY_KIND = JSONL_IS_BOOLEAN | JSONL_ANY_NUMBER | JSONL_IS_OVERSIZED |
 					 JSONL_ANY_STRING | JSONL_ANY_CONTAINER,
-	JSONL_ANY_HAZARD = JSONL_HAS_OVERSIZED | JSONL_HAS_BAD_ESCAPE |
-					   JSONL_HAS_FOREIGN_CHARACTER,
+	JSONL_ANY_UNSTORABLE = JSONL_HAS_OVERSIZED | JSONL_HAS_BAD_ESCAPE |
+						   JSONL_HAS_FOREIGN_CHARACTER,
 	JSONL_ANY_EPOCH = JSONL_LIKE_EPOCH_S | JSONL_LIKE_EPOCH_MS |
 					  JSONL_LIKE_EPOCH_US | JSONL_LIKE_EPOCH_NS |
 					  JSONL_LIKE_NO_EPOCH
@@ -75,7 +75,7 @@ typedef struct JsonlExamined
 extern JsonlExamined jsonl_examine_value(const char *value, JsonlTraits known);
 
 /* A slow, close look at a checked value.  It leaves garbage in memory. */
-extern JsonlTraits jsonl_find_hazards(JsonlText value, bool replace);
+extern JsonlTraits jsonl_find_unstorable(JsonlText value, bool replace);
 
 /* The narrowest type that loses nothing of values with these traits. */
 extern Oid jsonl_type_for(JsonlTraits traits);
