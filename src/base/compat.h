@@ -108,6 +108,33 @@ jsonl_parse_datetime(text *input, text *template, Oid collation, Datum *value,
 #endif
 }
 
+/*
+ * Call a type's input function.  From 16 on most of them report a bad value
+ * without raising, which is far cheaper; that report is returned.
+ */
+static inline ErrorData *
+jsonl_input_softly(FmgrInfo *input, char *string, Oid parameter, int32 typmod,
+				   Datum *value)
+{
+#if PG_VERSION_NUM < 160000
+	*value = InputFunctionCall(input, string, parameter, typmod);
+	return NULL;
+#else
+	ErrorSaveContext errors = {.type = T_ErrorSaveContext,
+							   .details_wanted = true};
+
+	InputFunctionCallSafe(input, string, parameter, typmod, (Node *) &errors,
+						  value);
+	return errors.error_data;
+#endif
+}
+
+#if PG_VERSION_NUM < 160000
+#define jsonl_make_range(...) make_range(__VA_ARGS__)
+#else
+#define jsonl_make_range(...) make_range(__VA_ARGS__, NULL)
+#endif
+
 /* COPY.  These are macros, so that only their users need the headers. */
 #if PG_VERSION_NUM < 150000
 #define jsonl_analyze_and_rewrite(raw, source)                                \
