@@ -24,6 +24,25 @@ SELECT max(n) FROM t;
 -- A json value stays on one line.
 COPY (SELECT E'{"a":\r\n [1,\n"\\n"]}'::json AS j, ARRAY[E'[\n]'::json] AS list) TO STDOUT (FORMAT jsonl);
 
+-- COLUMNS renames, or makes one column's value the whole line.
+COPY t (n) TO STDOUT (FORMAT jsonl, COLUMNS '{"n": {"key": "order\"Id\n, longer than any name of a column can be, by some way"}}');
+COPY (SELECT 1 AS a, 2 AS b, ROW(3) AS c) TO STDOUT (FORMAT jsonl, COLUMNS '{"a": {"key": "b"}, "b": {"key": ""}, "c": {}}');
+\set whole '(FORMAT jsonl, COLUMNS ''{"v": {"path": "$"}}'')'
+COPY (SELECT unnest(ARRAY[E'{"b":\n1.0, "a":"\\\\"}', '[1]', NULL])::json AS v) TO STDOUT :whole;
+COPY (SELECT '{"b":1,"a":2}'::jsonb AS v) TO STDOUT :whole;
+COPY (SELECT v FROM (SELECT 1 AS n) v) TO STDOUT :whole;
+COPY (SELECT E'{"a":\n1}' AS v) TO STDOUT :whole;
+COPY (SELECT 1 AS v, 2 AS w) TO STDOUT :whole;
+COPY (SELECT 1 AS v, 2 AS v) TO STDOUT :whole;
+COPY (SELECT 1 AS w) TO STDOUT :whole;
+COPY t TO STDOUT (FORMAT jsonl, COLUMNS '{"n": {"path": "$.a.b"}}');
+COPY t TO STDOUT (FORMAT jsonl, COLUMNS '{"n": {"datetime_format": "epoch_ms"}}');
+COPY (SELECT 1 AS a, 2 AS b) TO STDOUT (FORMAT jsonl, COLUMNS '{"a": {"key": "b"}}');
+
+-- What a reader would not get back is reported.
+COPY (SELECT 1 AS id, 2 AS id) TO STDOUT (FORMAT jsonl);
+COPY (SELECT '[0:1]={1,2}'::int[] AS a, '[0:1]={1,2}'::int[]::text AS b, '1 2'::int2vector AS c) TO STDOUT (FORMAT jsonl);
+
 -- These are the lines in which a query's export differs from to_json().
 CREATE FUNCTION differences(query text) RETURNS TABLE (ours text, theirs text) LANGUAGE plpgsql AS $$
 BEGIN
@@ -44,9 +63,9 @@ CREATE TYPE pair AS (x short_list, y t);
 SELECT * FROM differences($$SELECT 'o"k'::mood, ARRAY['ok'::cast_mood] AS casts, ARRAY['{1}'::short_list] AS lists,
 	ROW('{2}', t)::pair, '[0:1][2:2]={{1},{NULL}}'::int[], '{}'::text[], 'x' AS unknown FROM t$$);
 SELECT * FROM differences($$VALUES (ROW(1, 'a'::text)), (ROW(ROW(true), ARRAY[ROW(1.0)])), (ROW())$$);
-SELECT * FROM differences($$SELECT v::float4, v::float8, v::numeric
+SELECT * FROM differences($$SELECT v::float4 AS f, v::float8 AS d, v::numeric
 	FROM unnest('{NaN, Infinity, -Infinity, -0, 1e30, 1.50, 1e-7}'::text[]) v$$);
-SELECT * FROM differences($$SELECT v::jsonb, v::json FROM unnest(ARRAY['null', '"a\n"', '1.50', 'true',
+SELECT * FROM differences($$SELECT v::jsonb AS b, v::json FROM unnest(ARRAY['null', '"a\n"', '1.50', 'true',
 	'[]', '{}', '[[], {}, [null]]', '{"b": {"": [1, {"\"": false}]}, "aa": 1e3}']) v$$);
 SELECT * FROM differences($$SELECT repeat('a', before) || chr(code) || repeat('é', after)
 	FROM generate_series(1, 128) code, generate_series(0, 17) before, generate_series(0, 5) after$$);

@@ -22,8 +22,11 @@
 #define FLUSH 'H'
 #define SYNC 'S'
 
-/* Enough of a stream to tell whether it is compressed. */
-#define MAGIC_SIZE 4
+/*
+ * Enough of the end of a stream to tell whether its last line is the marker,
+ * and of its start to tell whether it is compressed.
+ */
+#define HELD_BACK ((int) sizeof("\n\\.\r\n") - 1)
 
 typedef struct Client
 {
@@ -32,14 +35,13 @@ typedef struct Client
 
 	/*
 	 * Bytes from "cursor" to "cleared" are ready to be read.  The few after
-	 * those wait for the next message to show what they are.
+	 * those wait for the next message to show whether they are the last.
 	 */
 	StringInfoData data;
 	int cleared;
 
 	bool is_kind_known;
 	bool is_compressed;
-	bool is_inside_line;
 	bool is_done;
 } Client;
 
@@ -111,53 +113,23 @@ receive_data(StringInfo message)
 	return type == COPY_DATA;
 }
 
-typedef enum Marker
+/*
+ * psql may send the \. that ends the data in a script.  Gives the length of
+ * the stream's end without it.  Anywhere else it is a line like any other.
+ */
+static int
+length_before_marker(const char *text, int length)
 {
-	MARKER_ABSENT,
-	MARKER_UNDECIDED,
-	MARKER_PRESENT
-} Marker;
+	int end = length;
 
-/* Whether a line is \. alone, given all that has come from its start on. */
-static Marker
-match_marker(const char *line, size_t length, bool is_done)
-{
-	if (line[0] != '\\')
-		return MARKER_ABSENT;
-	if (strncmp(line, "\\.\n", 3) == 0 || strncmp(line, "\\.\r\n", 4) == 0)
-		return MARKER_PRESENT;
-	if (length > 3 || memcmp(line, "\\.\r", length) != 0)
-		return MARKER_ABSENT;
-	if (!is_done)
-		return MARKER_UNDECIDED;
-	return length > 1 ? MARKER_PRESENT : MARKER_ABSENT;
-}
-
-/* Clear the text that surely comes before any \. line. */
-static void
-clear_text(Client *client)
-{
-	const char *at = client->data.data + client->cleared;
-	const char *end = client->data.data + client->data.len;
-	Marker marker = MARKER_ABSENT;
-
-	while (at < end)
-	{
-		const char *line_end;
-
-		if (!client->is_inside_line)
-			marker = match_marker(at, end - at, client->is_done);
-		if (marker != MARKER_ABSENT)
-			break;
-		line_end = memchr(at, '\n', end - at);
-		client->is_inside_line = !line_end;
-		at = line_end ? line_end + 1 : end;
-	}
-	client->cleared = (int) (at - client->data.data);
-
-	/* The client may yet report a failure, so hear it out. */
-	while (marker == MARKER_PRESENT && !client->is_done)
-		client->is_done = !receive_data(&client->message);
+	if (end > 0 && text[end - 1] == '\n')
+		end--;
+	if (end > 0 && text[end - 1] == '\r')
+		end--;
+	if (end >= 2 && memcmp(text + end - 2, "\\.", 2) == 0 &&
+		(end == 2 || text[end - 3] == '\n'))
+		return end - 2;
+	return length;
 }
 
 /* Call this when all the cleared bytes have been read. */
@@ -176,15 +148,18 @@ refill(Client *client)
 							   client->message.len);
 	if (!client->is_kind_known)
 	{
-		if (data->len < MAGIC_SIZE && !client->is_done)
+		if (data->len < HELD_BACK && !client->is_done)
 			return;
 		client->is_compressed = jsonl_looks_compressed(data->data, data->len);
 		client->is_kind_known = true;
 	}
-	if (client->is_compressed)
+	if (!client->is_done)
+		client->cleared = data->len - HELD_BACK;
+	else if (client->is_compressed)
 		client->cleared = data->len;
 	else
-		clear_text(client);
+		client->cleared = length_before_marker(data->data, data->len);
+	Assert(client->cleared >= 0);
 }
 
 /* Messages may be as short as a line, so gather them into a full read. */

@@ -1,135 +1,176 @@
 /*
  * program.c
- *	  A command's output as a source of bytes.
+ *	  A shell command's output as a source, or its input as a sink.
  *
- * popen() hides the child, so that closing waits for it however long it runs.
- * We start the shell ourselves, in a process group that can be ended whole.
+ * popen() hides the child, so that closing waits for it however long it runs,
+ * and hands it all the backend's descriptors.  We start the shell ourselves,
+ * in a process group that can be ended whole.  It gets its end of one pipe,
+ * and no other child gets ours: a stray copy would keep a pipe from closing.
+ *
+ * The group is ended with the memory context, unless the shell ended first.
  */
 #include "postgres.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "miscadmin.h"
 #include "storage/fd.h"
-#include "storage/latch.h"
-#include "utils/wait_event.h"
 
 #include "base/memory.h"
+#include "store/descriptor.h"
+#include "store/sink.h"
 #include "store/source.h"
 
 /* How long an unwanted child has to end by itself, in milliseconds. */
 #define GRACE_PERIOD 200
 
-typedef struct ProgramSource
-{
-	JsonlSource source;
-	int output;	 /* -1 once closed */
-	pid_t child; /* 0 once reaped */
-} ProgramSource;
+#define OPEN_DESCRIPTORS "/proc/self/fd"
 
-static void
-wait_for(int descriptor, long milliseconds)
+typedef struct Program
 {
-	int events = descriptor >= 0 ? WL_SOCKET_READABLE : WL_TIMEOUT;
+	union
+	{
+		JsonlSource source;
+		JsonlSink sink;
+	};
+	const char *label;
+	pid_t shell; /* leads the group; 0 once reaped */
 
-	WaitLatchOrSocket(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | events,
-					  descriptor, milliseconds, PG_WAIT_EXTENSION);
-	ResetLatch(MyLatch);
-	CHECK_FOR_INTERRUPTS();
+	/* Each is -1 once closed. */
+	int data[2];
+	int tripwire[2];
+	int *ours; /* one end of "data" */
+} Program;
+
+/*
+ * A backend that crashes or is stopped at once runs no clean-up, and the
+ * postmaster's signal misses our group.  But its descriptors close, and when
+ * one end of a pipe does, Linux signals whoever owns the other.  0 disarms.
+ */
+static bool
+aim_tripwire(const Program *program, pid_t group)
+{
+	for (int i = 0; i < 2; i++)
+	{
+		if (fcntl(program->tripwire[i], F_SETOWN, -group) != 0 ||
+			fcntl(program->tripwire[i], F_SETSIG, SIGKILL) != 0 ||
+			fcntl(program->tripwire[i], F_SETFL, O_ASYNC) != 0)
+			return false;
+	}
+	return true;
 }
 
 /* It is left unreaped, so that its number stays ours to signal. */
 static bool
-has_exited(const ProgramSource *program)
+has_exited(const Program *program)
 {
 	siginfo_t information = {0};
 
-	return waitid(P_PID, program->child, &information,
+	return waitid(P_PID, program->shell, &information,
 				  WEXITED | WNOHANG | WNOWAIT) != 0 ||
 		   information.si_pid != 0;
 }
 
-static int
-reap(ProgramSource *program)
+/*
+ * We adopt the shell's children as it dies.  In a container they would pass to
+ * the postmaster, which takes a killed child for a crashed backend.
+ */
+static void
+end_group(const Program *program)
 {
-	int status = -1;
+	pid_t reaped;
 
-	while (waitpid(program->child, &status, 0) < 0 && errno == EINTR)
-		continue;
-	program->child = 0;
-	return status;
+	prctl(PR_SET_CHILD_SUBREAPER, 1UL);
+	kill(-program->shell, SIGTERM);
+	for (int i = 0; i < GRACE_PERIOD && !has_exited(program); i++)
+		pg_usleep(1000);
+	kill(-program->shell, SIGKILL);
+
+	/* One that has become another user is beyond our signals. */
+	for (int i = 0; i < GRACE_PERIOD * 10 &&
+					(reaped = waitpid(-program->shell, NULL, WNOHANG)) >= 0;)
+	{
+		if (reaped == 0)
+		{
+			pg_usleep(1000);
+			i++;
+		}
+	}
+	prctl(PR_SET_CHILD_SUBREAPER, 0UL);
 }
 
+/* The pipe closes last, or a reader would take what it has for the whole. */
 static void
 end_program(void *argument)
 {
-	ProgramSource *program = argument;
+	Program *program = argument;
 
-	if (program->output >= 0)
+	if (program->shell != 0)
+		end_group(program);
+	for (int i = 0; i < 2; i++)
 	{
-		close(program->output);
-		ReleaseExternalFD();
+		jsonl_close_counted(&program->tripwire[i]);
+		jsonl_close_counted(&program->data[i]);
 	}
-	if (program->child == 0)
-		return;
-	kill(-program->child, SIGTERM);
-	for (int i = 0; i < GRACE_PERIOD && !has_exited(program); i++)
-		pg_usleep(1000);
-	kill(-program->child, SIGKILL);
-	reap(program);
 }
 
+/* What the shell leaves running when it ends is its own business. */
 static void
-require_success(ProgramSource *program)
+require_success(Program *program)
 {
-	int status;
+	int status = -1;
 
-	for (long pause = 1; !has_exited(program); pause = Min(pause * 2, 100))
-		wait_for(PGINVALID_SOCKET, pause);
-	status = reap(program);
+	for (long pause = 1; !has_exited(program); pause = Min(pause * 2, 20))
+		jsonl_pause(pause);
+	aim_tripwire(program, 0);
+	waitpid(program->shell, &status, WNOHANG);
+	program->shell = 0;
 	if (status != 0)
 		ereport(ERROR, (errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-						errmsg("%s failed", program->source.label),
+						errmsg("%s failed", program->label),
 						errdetail_internal("%s", wait_result_to_str(status))));
 }
 
-static size_t
-read_program(JsonlSource *source, char *into, size_t size)
+/* The backend's descriptors, but for the three standard ones. */
+static List *
+list_descriptors(void)
 {
-	ProgramSource *program = (ProgramSource *) source;
-	ssize_t count;
+	DIR *folder = AllocateDir(OPEN_DESCRIPTORS);
+	List *descriptors = NIL;
+	const struct dirent *entry;
 
-	CHECK_FOR_INTERRUPTS();
-	while ((count = read(program->output, into, size)) < 0)
+	while ((entry = ReadDir(folder, OPEN_DESCRIPTORS)))
 	{
-		if (errno != EAGAIN && errno != EINTR)
-			ereport(ERROR,
-					(errcode_for_file_access(),
-					 errmsg("could not read from %s: %m", source->label)));
-		wait_for(program->output, -1);
+		int descriptor = (int) strtol(entry->d_name, NULL, 10);
+
+		if (descriptor > STDERR_FILENO)
+			descriptors = lappend_int(descriptors, descriptor);
 	}
-	if (count == 0 && program->child != 0)
-		require_success(program);
-	source->position += count;
-	return count;
+	FreeDir(folder);
+	return descriptors;
 }
 
-/* Returns an errno. */
-static int
-start_shell(const char *command, int output, pid_t *child)
+/* Starts it with "end" as its "stream".  A failure is in errno. */
+static bool
+start_shell(Program *program, const char *command, int end, int stream)
 {
 	char *arguments[] = {"sh", "-c", unconstify(char *, command), NULL};
+	List *unwanted = list_descriptors();
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t signals;
+	pid_t shell = 0;
 	int error;
 
 	posix_spawn_file_actions_init(&actions);
-	error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+	error = posix_spawn_file_actions_adddup2(&actions, end, stream);
+	for (int i = 0; i < list_length(unwanted) && error == 0; i++)
+		error = posix_spawn_file_actions_addclose(&actions,
+												  list_nth_int(unwanted, i));
 
 	/* The child must not inherit the signals that a backend ignores. */
 	posix_spawnattr_init(&attributes);
@@ -141,52 +182,112 @@ start_shell(const char *command, int output, pid_t *child)
 											  POSIX_SPAWN_SETSIGDEF |
 											  POSIX_SPAWN_SETSIGMASK);
 	if (error == 0)
-		error = posix_spawn(child, "/bin/sh", &actions, &attributes, arguments,
-							environ);
+		error = posix_spawn(&shell, "/bin/sh", &actions, &attributes,
+							arguments, environ);
 	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&actions);
-	return error;
+	program->shell = error == 0 ? shell : 0;
+	errno = error;
+	return error == 0;
 }
 
-static int
-start_program(ProgramSource *program)
+/* The ends are untouched after a failure, which is in errno. */
+static bool
+open_pipe(int ends[2])
 {
-	int ends[2];
-	int error;
-
 	if (!AcquireExternalFD())
-		return errno;
-	if (pipe(ends) != 0)
-	{
-		ReleaseExternalFD();
-		return errno;
-	}
-	program->output = ends[0];
-	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-	fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-	fcntl(ends[0], F_SETFL, O_NONBLOCK);
-	error = start_shell(program->source.name, ends[1], &program->child);
-	close(ends[1]);
-	if (error != 0)
-		program->child = 0;
-	return error;
+		return false;
+	ReserveExternalFD();
+	if (pipe2(ends, O_CLOEXEC) == 0)
+		return true;
+	ReleaseExternalFD();
+	ReleaseExternalFD();
+	return false;
+}
+
+/* "stream" is the command's standard input or output, whichever we want. */
+static Program *
+start_program(const char *command, int stream)
+{
+	Program *program = palloc(sizeof(Program));
+	int *theirs = &program->data[stream == STDIN_FILENO ? 0 : 1];
+
+	*program =
+		(Program){.label = psprintf("program \"%s\"", command),
+				  .data = {-1, -1},
+				  .tripwire = {-1, -1},
+				  .ours = &program->data[stream == STDIN_FILENO ? 1 : 0]};
+	jsonl_at_context_end(end_program, program);
+	if (!open_pipe(program->tripwire) || !open_pipe(program->data) ||
+		fcntl(*program->ours, F_SETFL, O_NONBLOCK) != 0 ||
+		!start_shell(program, command, *theirs, stream))
+		ereport(ERROR,
+				(errcode_for_file_access(),
+				 errmsg("could not execute command \"%s\": %m", command)));
+	jsonl_close_counted(theirs);
+	if (!aim_tripwire(program, program->shell))
+		elog(DEBUG1, "%s would outlive a crash: %m", program->label);
+	return program;
+}
+
+static size_t
+read_program(JsonlSource *source, char *into, size_t size)
+{
+	Program *program = (Program *) source;
+	ssize_t count = jsonl_read_some(*program->ours, into, size);
+
+	if (count < 0)
+		ereport(ERROR, (errcode_for_file_access(),
+						errmsg("could not read from %s: %m", program->label)));
+	if (count == 0 && program->shell != 0)
+		require_success(program);
+	source->position += count;
+	return count;
 }
 
 JsonlSource *
 jsonl_open_program(const char *command)
 {
-	ProgramSource *program = palloc0(sizeof(ProgramSource));
+	Program *program = start_program(command, STDOUT_FILENO);
 
-	program->source.read = read_program;
-	program->source.name = command;
-	program->source.label = psprintf("program \"%s\"", command);
-	program->output = -1;
-	jsonl_at_context_end(end_program, program);
-
-	errno = start_program(program);
-	if (errno != 0)
-		ereport(ERROR,
-				(errcode_for_file_access(),
-				 errmsg("could not execute command \"%s\": %m", command)));
+	program->source = (JsonlSource){
+		.read = read_program, .name = command, .label = program->label};
 	return &program->source;
+}
+
+static void
+finish_program(JsonlSink *sink)
+{
+	Program *program = (Program *) sink;
+
+	jsonl_close_counted(program->ours);
+	require_success(program);
+}
+
+static void
+write_to_program(JsonlSink *sink, const char *bytes, size_t length)
+{
+	Program *program = (Program *) sink;
+	int error;
+
+	if (jsonl_write_all(*program->ours, bytes, length))
+		return;
+	error = errno;
+
+	/* The program's status says more than a broken pipe does. */
+	if (error == EPIPE)
+		require_success(program);
+	errno = error;
+	ereport(ERROR, (errcode_for_file_access(),
+					errmsg("could not write to %s: %m", program->label)));
+}
+
+JsonlSink *
+jsonl_open_program_sink(const char *command)
+{
+	Program *program = start_program(command, STDIN_FILENO);
+
+	program->sink =
+		(JsonlSink){write_to_program, finish_program, JSONL_SINK_BATCH_SIZE};
+	return &program->sink;
 }

@@ -3,7 +3,7 @@
  *	  Where bytes go: a file, a program, a client, or a compressor.
  *
  * A sink lives in the memory context that was current when it was opened.
- * After an error, the end of the transaction lets go of what it holds.
+ * If that ends before the sink is finished, the output is abandoned.
  */
 #ifndef JSONL_SINK_H
 #define JSONL_SINK_H
@@ -21,11 +21,16 @@ typedef struct JsonlSink
 	size_t batch_size;
 } JsonlSink;
 
-/* sink_stream.c */
-extern JsonlSink *jsonl_open_file_sink(const char *path);
+/* file_sink.c: the local store's "create". */
+extern JsonlSink *jsonl_create_local_file(const char *path, bool may_replace);
+
+/* program.c */
 extern JsonlSink *jsonl_open_program_sink(const char *command);
 
-/* compress.c: "sink" itself, unless the name ends in .gz or .zst. */
+/*
+ * compress.c: "sink" itself, unless the name asks for gzip or zstd.  Raises if
+ * it asks for another codec.
+ */
 extern JsonlSink *jsonl_compress_by_name(JsonlSink *sink, const char *name);
 
 #endif

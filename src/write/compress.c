@@ -2,6 +2,9 @@
  * compress.c
  *	  Sinks that pass gzip or zstd on to another sink.
  *
+ * The output is a series of gzip members or zstd frames, here both "frames",
+ * each of whole lines.  A reader can so start at any of them.
+ *
  * ISA-L works in memory that we give it.  zstd's own goes with the context.
  */
 #include "postgres.h"
@@ -9,21 +12,28 @@
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
-#include "common/string.h"
 #include "miscadmin.h"
 
 #include "base/memory.h"
 #include "store/sink.h"
+
+/* A frame ends with the first write that fills it, and ends a line. */
+#define FRAME_SIZE ((size_t) 1024 * 1024)
 
 typedef struct Compressor
 {
 	JsonlSink sink;
 	JsonlSink *next;
 
-	/* Fill "output" from the input, and say how far.  True once all is out. */
+	/*
+	 * Fill "output" from the input, and say how far.  True once all the input
+	 * is taken or, if it is the frame's last, once the frame is out.
+	 */
 	bool (*step)(struct Compressor *compressor, bool is_last, size_t *filled);
 	void *state;
 
+	bool is_complete; /* what is out so far is a valid file */
+	size_t frame_size;
 	const char *input;
 	size_t input_left;
 	char output[JSONL_SINK_BATCH_SIZE];
@@ -53,8 +63,13 @@ gzip_step(Compressor *compressor, bool is_last, size_t *filled)
 	compressor->input = (const char *) stream->next_in;
 	compressor->input_left = stream->avail_in;
 	*filled = sizeof(compressor->output) - stream->avail_out;
-	return is_last ? stream->internal_state.state == ZSTATE_END :
-					 stream->avail_in == 0;
+	if (!is_last)
+		return stream->avail_in == 0;
+	if (stream->internal_state.state != ZSTATE_END)
+		return false;
+	isal_deflate_reset(stream);
+	stream->gzip_flag = IGZIP_GZIP; /* writing a header has changed it */
+	return true;
 }
 
 static void *
@@ -122,12 +137,19 @@ compress(Compressor *compressor, const char *bytes, size_t length,
 		is_done = compressor->step(compressor, is_last, &filled);
 		compressor->next->write(compressor->next, compressor->output, filled);
 	}
+	compressor->frame_size = is_last ? 0 : compressor->frame_size + length;
+	compressor->is_complete = is_last;
 }
 
 static void
 write_compressed(JsonlSink *sink, const char *bytes, size_t length)
 {
-	compress((Compressor *) sink, bytes, length, false);
+	Compressor *compressor = (Compressor *) sink;
+
+	if (length > 0)
+		compress(compressor, bytes, length,
+				 compressor->frame_size + length >= FRAME_SIZE &&
+					 bytes[length - 1] == '\n');
 }
 
 static void
@@ -135,19 +157,40 @@ finish_compressed(JsonlSink *sink)
 {
 	Compressor *compressor = (Compressor *) sink;
 
-	compress(compressor, "", 0, true);
+	if (!compressor->is_complete)
+		compress(compressor, "", 0, true);
 	compressor->next->finish(compressor->next);
+}
+
+static bool
+is_among(const char *extension, const char *const *list)
+{
+	while (*list && pg_strcasecmp(extension, *list) != 0)
+		list++;
+	return *list != NULL;
 }
 
 JsonlSink *
 jsonl_compress_by_name(JsonlSink *sink, const char *name)
 {
-	bool is_gzip = pg_str_endswith(name, ".gz");
+	static const char *const gzip[] = {".gz", NULL};
+	static const char *const zstd[] = {".zst", ".zstd", NULL};
+	static const char *const others[] = {".xz", ".bz2", ".lz4", ".zip", NULL};
+	const char *dot = strrchr(name, '.');
+	const char *extension = dot ? dot : "";
+	bool is_gzip = is_among(extension, gzip);
 	Compressor *compressor;
 
-	if (!is_gzip && !pg_str_endswith(name, ".zst"))
+	if (is_among(extension, others))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			 errmsg("cannot write a file of kind \"%s\"", extension),
+			 errhint(
+				 "End the name with .gz or .zst, or use COPY TO PROGRAM with a command that compresses.")));
+	if (!is_gzip && !is_among(extension, zstd))
 		return sink;
-	compressor = palloc(sizeof(Compressor));
+	compressor = palloc0(sizeof(Compressor));
 	compressor->sink = (JsonlSink){write_compressed, finish_compressed,
 								   JSONL_SINK_BATCH_SIZE};
 	compressor->next = sink;

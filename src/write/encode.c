@@ -42,6 +42,7 @@ typedef struct Encoder
 	MemoryContext members;
 	uint64 made_for;
 	struct Encoder *element;
+	bool is_vector; /* int2vector and oidvector always count from 0 */
 	int16 element_length;
 	bool element_by_value;
 	char element_alignment;
@@ -58,6 +59,7 @@ typedef struct Field
 
 struct JsonlObjectEncoder
 {
+	Encoder *bare; /* if set, there are no fields */
 	int count;
 	Field fields[FLEXIBLE_ARRAY_MEMBER];
 };
@@ -187,6 +189,17 @@ encode_dimension(JsonlOutput *out, Encoder *element, const int *sizes,
 	return taken;
 }
 
+static bool
+counts_from_one(const ArrayType *array)
+{
+	for (int i = 0; i < ARR_NDIM(array); i++)
+	{
+		if (ARR_LBOUND(array)[i] != 1)
+			return false;
+	}
+	return true;
+}
+
 static void
 encode_array(JsonlOutput *out, Encoder *encoder, Datum value)
 {
@@ -200,6 +213,8 @@ encode_array(JsonlOutput *out, Encoder *encoder, Datum value)
 	deconstruct_array(array, ARR_ELEMTYPE(array), encoder->element_length,
 					  encoder->element_by_value, encoder->element_alignment,
 					  &values, &nulls, &count);
+	if (!counts_from_one(array) && !encoder->is_vector)
+		out->rebased_arrays++;
 	if (count == 0)
 		jsonl_put_word(out, "[]");
 	else
@@ -246,7 +261,7 @@ prepare_fields(Encoder *encoder, Oid type, int32 typmod)
 
 	MemoryContextReset(encoder->members);
 	encoder->columns = lookup_rowtype_tupdesc_copy(type, typmod);
-	encoder->object = jsonl_object_encoder(encoder->columns);
+	encoder->object = jsonl_object_encoder(encoder->columns, NULL);
 	encoder->made_for = assign_record_type_identifier(type, typmod);
 	MemoryContextSwitchTo(caller);
 }
@@ -311,6 +326,7 @@ make_encoder(Oid type)
 			   type == ANYCOMPATIBLEARRAYOID;
 	if (is_array || type_is_rowtype(type))
 	{
+		encoder->is_vector = type == INT2VECTOROID || type == OIDVECTOROID;
 		encoder->encode = is_array ? encode_array : encode_row;
 		encoder->members = AllocSetContextCreate(
 			CurrentMemoryContext, "jsonl_fdw encoders", ALLOCSET_SMALL_SIZES);
@@ -338,7 +354,7 @@ make_key(const char *name, bool is_first)
 }
 
 JsonlObjectEncoder *
-jsonl_object_encoder(TupleDesc columns)
+jsonl_object_encoder(TupleDesc columns, const char **keys)
 {
 	JsonlObjectEncoder *object = palloc0(offsetof(JsonlObjectEncoder, fields) +
 										 columns->natts * sizeof(Field));
@@ -350,10 +366,21 @@ jsonl_object_encoder(TupleDesc columns)
 		if (column->attisdropped)
 			continue;
 		object->fields[object->count] =
-			(Field){i, make_key(NameStr(column->attname), object->count == 0),
+			(Field){i,
+					make_key(keys ? keys[i] : NameStr(column->attname),
+							 object->count == 0),
 					make_encoder(column->atttypid)};
 		object->count++;
 	}
+	return object;
+}
+
+JsonlObjectEncoder *
+jsonl_bare_encoder(Oid type)
+{
+	JsonlObjectEncoder *object = palloc0(sizeof(JsonlObjectEncoder));
+
+	object->bare = make_encoder(type);
 	return object;
 }
 
@@ -361,7 +388,10 @@ void
 jsonl_encode_line(JsonlOutput *out, JsonlObjectEncoder *object,
 				  const Datum *values, const bool *nulls)
 {
-	encode_object(out, object, values, nulls);
+	if (object->bare)
+		encode_value(out, object->bare, values[0], nulls[0]);
+	else
+		encode_object(out, object, values, nulls);
 	appendStringInfoCharMacro(&out->text, '\n');
 	if (out->settings_level != 0)
 		AtEOXact_GUC(true, out->settings_level);

@@ -11,10 +11,14 @@
 
 typedef struct JsonlObjectEncoder JsonlObjectEncoder;
 
-/* In the current memory context. */
-extern JsonlObjectEncoder *jsonl_object_encoder(TupleDesc columns);
+/* In the current memory context.  Without "keys", the columns' names serve. */
+extern JsonlObjectEncoder *jsonl_object_encoder(TupleDesc columns,
+												const char **keys);
 
-/* Append an object and a line end.  Leaves garbage in the current context. */
+/* For rows of one column, whose value is written with no object around it. */
+extern JsonlObjectEncoder *jsonl_bare_encoder(Oid type);
+
+/* Append a row and a line end.  Leaves garbage in the current context. */
 extern void jsonl_encode_line(JsonlOutput *out, JsonlObjectEncoder *object,
 							  const Datum *values, const bool *nulls);
 

@@ -27,7 +27,8 @@ typedef struct JsonlOutput
 {
 	StringInfoData text;
 	JsonlZoneSpan last_zone;
-	int settings_level; /* of the settings that this line overrides, or 0 */
+	int settings_level;	  /* of the settings that this line overrides, or 0 */
+	int64 rebased_arrays; /* whose bounds JSON could not carry */
 } JsonlOutput;
 
 /* Room for "size" bytes; jsonl_output_advance() keeps those written. */

@@ -90,17 +90,20 @@ class Clients(ClusterTest):
         row = b'{"n": 1}\n'
         statement = "COPY t FROM STDIN (FORMAT jsonl, REJECT skip)"
         cases = [
-            (b"\\.\n" + row, 0, 0),
+            (b"\\.\n" + row, 1, 1),
             (b"\\.", 0, 0),
-            (row + b"\\.\n" + row, 1, 0),
-            (row + b"\\.\r\n" + row, 1, 0),
+            (b"\\.\r\n", 0, 0),
+            (row + b"\\.\n", 1, 0),
+            (row + b"\\.\r\n", 1, 0),
             (row + b"\\.", 1, 0),
+            (row + b"\\.\n" + row, 2, 1),
+            (row + b"\\.\r\n" + row + b"\\.\n", 2, 1),
+            (row + b"\\.\n\\.\n", 1, 1),
             (row + b"\\", 1, 1),
-            (row + b"\\.x\n" + row, 2, 1),
-            (row + b"\\.\rx\n" + row, 2, 1),
-            (row + b"x\\.\n" + row, 2, 1),
-            (row + b"\\\n\\.\n" + row, 1, 1),
-            (b"(x)\n\\.\n" + row, 0, 1),
+            (row + b"\\.x\n", 1, 1),
+            (row + b"x\\.\r\n", 1, 1),
+            (row + b"\\\n\\.\n", 1, 1),
+            (b"(x)\n\\.\n", 0, 1),
         ]
         for data, rows, rejected in cases:
             splits = [[data[:at], data[at:]] for at in range(len(data))]

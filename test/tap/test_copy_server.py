@@ -51,6 +51,29 @@ class Server(ClusterTest):
             self.assertEqual(node.value(seen, ["COPY t TO%"]), 2)
             self.assertEqual(node.value(seen, ["COPY t FROM%"]) == 2, sees_ours)
 
+    def test_only_a_superuser_lets_other_hooks_be_passed_over(self):
+        node = self.start_node({"shared_preload_libraries": "pg_stat_statements"})
+        node.sql("CREATE ROLE plain LOGIN; CREATE TABLE t (n int)")
+        node.sql("GRANT INSERT ON t TO plain")
+
+        def load(*statements, user):
+            connection = node.connect(user=user)
+            for statement in statements:
+                connection.execute(statement)
+            with connection.cursor() as cursor:
+                with cursor.copy("COPY t FROM STDIN (FORMAT jsonl)") as copy:
+                    copy.write('{"n": 1}')
+                return cursor.rowcount
+
+        call = "SELECT jsonl_fdw_validator('{}', 0)"
+        for user in "plain", "postgres":
+            with self.assertRaisesRegex(psycopg.Error, "(?s)not enabled.*LOAD"):
+                load(call, user=user)
+        self.assertEqual(load("LOAD 'jsonl_fdw'", "SET ROLE plain", user="postgres"), 1)
+        self.assertEqual(load(call, "LOAD '$libdir/jsonl_fdw'", user="postgres"), 1)
+        node.sql("ALTER ROLE plain SET session_preload_libraries = plpgsql, jsonl_fdw")
+        self.assertEqual(load(user="plain"), 1)
+
     def test_foreign_table_as_target(self):
         remote = self.start_node()
         remote.sql("CREATE TABLE r (n int CHECK (n < 3))")

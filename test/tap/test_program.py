@@ -1,5 +1,6 @@
-"""Tables that read a command's output, and the lives of their children."""
+"""Commands that are read or written, and the lives of their children."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import wait_until
@@ -66,7 +67,7 @@ class Program(ScanTest):
         self.assert_all_ended()
 
     def test_cancel_and_termination_end_the_child(self):
-        for command, signal in (
+        for command, action in (
             (FOREVER, "cancel"),
             (f"exec >&-; {FOREVER}", "cancel"),
             ("yes ''", "cancel"),
@@ -76,7 +77,7 @@ class Program(ScanTest):
                 self.watched(command)
                 failure = pool.submit(self.fails, TOTALS, "canceling|terminating")
                 wait_until(self.pids.read_text)
-                self.node.sql(f"SELECT pg_{signal}_backend({self.pid})")
+                self.node.sql(f"SELECT pg_{action}_backend({self.pid})")
                 failure.result()
                 self.assert_all_ended()
 
@@ -85,6 +86,61 @@ class Program(ScanTest):
         self.db.execute("BEGIN; DECLARE c CURSOR FOR TABLE t; FETCH c")
         self.db.close()
         self.assert_all_ended()
+
+    def test_an_immediate_stop_ends_the_child(self):
+        for statement in "TABLE t", "COPY (SELECT) TO PROGRAM '{}' (FORMAT jsonl)":
+            with self.subTest(statement), ThreadPoolExecutor() as pool:
+                node = self.start_node()
+                self.pids = node.write("pids", "")
+                command = f"{FOREVER} & echo $$ $! > {self.pids}; wait"
+                node.create_table("t", "n int", program=command)
+                db = node.connect()
+                db.execute("LOAD 'jsonl_fdw'")
+                failure = pool.submit(db.execute, statement.format(command))
+                wait_until(self.pids.read_text)
+                node.run("pg_ctl", "stop", "-m", "immediate")
+                self.assertIsNotNone(failure.exception())
+                self.assert_all_ended()
+
+    def test_the_child_gets_only_the_standard_descriptors(self):
+        self.db.execute(
+            """CREATE EXTENSION file_fdw;
+            CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+            CREATE FOREIGN TABLE theirs (n int) SERVER files OPTIONS (program 'yes 1');
+            LOAD 'jsonl_fdw'"""
+        )
+        out = self.folder / "out"
+        listing = f"ls /proc/self/fd > {out}"
+        self.table(program=f"""{listing}; yes '{{"n":1}}'""")
+        for query in (
+            "SELECT (TABLE theirs LIMIT 1), (TABLE t LIMIT 1)",
+            "SELECT (TABLE t LIMIT 1), (TABLE theirs LIMIT 1)",
+        ):
+            self.assertEqual(self.rows(query), [(1, 1)])
+            self.assertEqual(out.read_text().split(), ["0", "1", "2", "3"])
+        for source in "theirs", "t":
+            command = f"{listing}; cat >> {out}"
+            self.db.execute(
+                f"COPY (TABLE {source} LIMIT 1) TO PROGRAM '{command}' (FORMAT jsonl)"
+            )
+            self.assertEqual(out.read_text().split(), ["0", "1", "2", "3", '{"n":1}'])
+
+    def test_a_failed_export_does_not_look_like_the_end_of_the_data(self):
+        self.pids = self.write("pids", "")
+        command = f"echo $$ > {self.pids}; cat > /dev/null; touch {self.folder}/done"
+        query = "SELECT 1 / (90000 - n) FROM generate_series(1, 90000) n"
+        self.db.execute("LOAD 'jsonl_fdw'")
+        self.fails(f"COPY ({query}) TO PROGRAM '{command}' (FORMAT jsonl)", "division")
+        self.assert_all_ended()
+        self.assertEqual(os.listdir(self.folder), ["pids"])
+
+    def test_what_a_successful_command_leaves_running_is_spared(self):
+        go, done = self.folder / "go", self.folder / "done"
+        work = f"until test -e {go}; do sleep 0.01; done; touch {done}"
+        self.table(program=f"({work}) > /dev/null & {ROW}")
+        self.assertEqual(self.rows("TABLE t"), [(1,)])
+        go.touch()
+        wait_until(done.exists)
 
     def test_each_rescan_runs_it_again(self):
         self.watched(f"""{ROW}; echo bad; echo '{{"n":2}}'; {FOREVER}""")
