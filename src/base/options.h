@@ -43,12 +43,14 @@ typedef enum JsonlParser
 
 typedef enum JsonlLayout
 {
+	JSONL_LAYOUT_TO_INFER = -1,
 	JSONL_LAYOUT_LINES,
 	JSONL_LAYOUT_DOCUMENT
 } JsonlLayout;
 
 typedef enum JsonlBadCharacters
 {
+	JSONL_BAD_CHARACTERS_TO_INFER = -1,
 	JSONL_BAD_CHARACTERS_REJECT,
 	JSONL_BAD_CHARACTERS_REPLACE
 } JsonlBadCharacters;
