@@ -1,79 +1,16 @@
-"""What is timed against what: a function for each section."""
+"""The sections on flat tables, types, files, inference and COPY."""
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import shapes
 import tables
 from data import Data
 from shapes import BY_STATUS, LOGS
 from tables import Table, quote
+from tasks import OURS, PEERS, Case, Task, against_peers, csv_scan, scan, workaround
 
-OURS = "jsonl_fdw"
-PEERS = {"duckdb": "DuckDB", "clickhouse": "ClickHouse"}
-ENGINES = (OURS, *PEERS, "json-c", "postgres")
-WORKAROUND = "file_fdw + jsonb"
-
-
-@dataclass(frozen=True)
-class Task:
-    """A statement for one engine to time."""
-
-    label: str
-    engine: str
-    sql: str
-    file: str  # what it reads
-    cores: int = 1
-    setup: tuple[str, ...] = ()  # before the first run
-    reset: tuple[str, ...] = ()  # before each run
-    answer: tuple[str, ...] = ()  # if given, the last one's rows are the answer
-    once: bool = False  # too slow to repeat
-
-
-@dataclass(frozen=True)
-class Case:
-    """Its ratio is the time of the fastest rival over ours."""
-
-    name: str
-    ours: Task
-    rivals: tuple[Task, ...]
-    goal: float | None = None
-    also: tuple[Task, ...] = ()  # timed and checked, but no part of the ratio
-    oracle: Task | None = None  # gives our answer, if the rivals' must differ
-    float_sums: bool = False
-
-
-def scan(
-    data: Data, table: Table, query: str, label: str = OURS, **options: str
-) -> Task:
-    setup = tables.jsonl_fdw(table, data.path(table.file), **options)
-    return Task(label, OURS, query, table.file, setup=(setup,))
-
-
-def workaround(data: Data, table: Table, query: str) -> Task:
-    setup = tables.file_fdw_jsonb(table, data.path(table.file))
-    return Task(WORKAROUND, "postgres", query, table.file, setup=(setup,), once=True)
-
-
-def csv_scan(data: Data, table: Table, query: str) -> Task:
-    file = table.file.replace(".jsonl", ".csv")
-    setup = tables.file_fdw_csv(table, data.path(file))
-    return Task("file_fdw on CSV", "postgres", query, file, setup=(setup,))
-
-
-def against_peers(
-    data: Data, name: str, table: Table, query: str, goal: float | None, cores: int = 1
-) -> Case:
-    path = data.path(table.file) + ("/*/*.jsonl" if table.file.endswith(".d") else "")
-    rivals = tuple(
-        Task(PEERS[engine], engine, sql(table, path, query), table.file, cores)
-        for engine, sql in zip(PEERS, (tables.duckdb, tables.clickhouse))
-    )
-    summed = set(re.findall(r"sum\((\w+)", query))
-    floats = {c.name for c in table.columns if "double" in c.type.postgres}
-    ours = replace(scan(data, table, query), cores=cores)
-    return Case(name, ours, rivals, goal, float_sums=bool(summed & floats))
+CREATE_LOGS = f"CREATE TABLE t ({LOGS.definition()}) WITH (autovacuum_enabled = off)"
 
 
 def core(data: Data) -> Iterator[Case]:
@@ -159,25 +96,30 @@ def infer(data: Data) -> Iterator[Case]:
         yield Case(shape, Task(OURS, OURS, ours, table.file), (rival,), 3)
 
 
+def load(
+    data: Data, label: str, form: str, stdin: bool = False, options: str = ""
+) -> Task:
+    """COPY of the logs into an empty table."""
+    file = f"logs.{form}"
+    source = "STDIN" if stdin else quote(data.path(file))
+    return Task(
+        label,
+        OURS if form == "jsonl" else "postgres",
+        f"COPY t FROM {source} (FORMAT {form}{options})",
+        file,
+        reset=("DROP TABLE IF EXISTS t", CREATE_LOGS, "CHECKPOINT"),
+        answer=(LOGS.all_columns(),),
+    )
+
+
 def copy(data: Data) -> Iterator[Case]:
-    create = f"CREATE TABLE t ({LOGS.definition()}) WITH (autovacuum_enabled = off)"
-
-    def load(label: str, engine: str, form: str, stdin: bool) -> Task:
-        file = f"logs.{form}"
-        source = "STDIN" if stdin else quote(data.path(file))
-        sql = f"COPY t FROM {source} (FORMAT {form})"
-        reset = ("TRUNCATE t", "CHECKPOINT")
-        return Task(
-            label, engine, sql, file, 1, (create,), reset, (LOGS.all_columns(),)
-        )
-
     for name, stdin in (("from-file", False), ("from-stdin", True)):
-        ours = load(OURS, OURS, "jsonl", stdin)
-        rival = load("COPY from CSV", "postgres", "csv", stdin)
+        ours = load(data, OURS, "jsonl", stdin)
+        rival = load(data, "COPY from CSV", "csv", stdin)
         yield Case(name, ours, (rival,), 1.3, float_sums=True)
 
     out = str(data.scratch / "export.jsonl")
-    fill = (create, load("", "", "csv", False).sql, "VACUUM FREEZE t", "CHECKPOINT")
+    fill = (CREATE_LOGS, load(data, "", "csv").sql, "VACUUM FREEZE t", "CHECKPOINT")
     read = ("DROP TABLE t", tables.file_fdw_jsonb(LOGS, out), LOGS.all_columns())
     sql = f"COPY t TO {quote(out)} (FORMAT jsonl)"
     ours = Task(OURS, OURS, sql, "logs.csv", setup=fill, answer=read)
@@ -207,9 +149,3 @@ def wide(data: Data) -> Iterator[Case]:
     ours = replace(scan(data, LOGS, "ANALYZE t"), answer=commonest)
     rival = replace(csv_scan(data, LOGS, "ANALYZE t"), answer=commonest)
     yield Case("analyze", ours, (rival,))
-
-
-SECTIONS: dict[str, Callable[[Data], Iterator[Case]]] = {
-    section.__name__: section
-    for section in (core, types, rejects, files, infer, copy, wide)
-}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
-from cases import OURS, PEERS
+from tasks import OURS, PEERS
 from report import Result, milliseconds
 
 COLOURS = dict(zip((OURS, *PEERS.values()), ("#1f5fa8", "#e69f00", "#999999")))

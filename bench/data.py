@@ -1,16 +1,20 @@
 """Makes each input file on first use, from its name, and keeps it.
 
 A name is SHAPE[+STYLE][~SIZE].FORMAT, with generate.c's shapes and styles.
-FORMAT is jsonl, jsonl.gz, jsonl.zst, csv, or d for a folder of SIZE files.
+FORMAT is jsonl, jsonl.gz, jsonl.zst or csv, or one of these folders: d has SIZE
+small files, days has day= folders of them, and gzips has compressed ones.
 """
 
 import csv
+import gzip
 import hashlib
 import itertools
 import json
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from datetime import date, timedelta
 from pathlib import Path
 
 from shapes import LOGS
@@ -20,10 +24,20 @@ SOURCES = ("generate.c", "values.h", "writer.h")
 COMPRESSORS = {".gz": "gzip", ".zst": "zstd"}
 LINES_PER_SMALL_FILE = 10
 FILES_PER_FOLDER = 1000
+LINES_PER_GZIP = {"logs": 100, "trail": 1}
+FULL_SIZE = 256
+DAYS = [date(2024, 1, 1) + timedelta(number) for number in range(600)]
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:8]
+
+
+def pieces(source: Path, line_count: int) -> Iterator[bytes]:
+    with source.open("rb") as file:
+        lines = itertools.cycle(file)
+        while True:
+            yield b"".join(itertools.islice(lines, line_count))
 
 
 class Data:
@@ -39,6 +53,10 @@ class Data:
 
     def path(self, name: str) -> str:
         return str(self.folder / name)
+
+    def scaled(self, count: int) -> int:
+        """A number of files, which shrinks with --size."""
+        return max(1, count * min(self.mebibytes, FULL_SIZE) // FULL_SIZE)
 
     def ensure(self, name: str) -> Path:
         target = self.folder / name
@@ -84,11 +102,17 @@ class Data:
             self._logs_as_csv(self.ensure(f"{target.stem}.jsonl"), draft)
         elif target.suffix == ".d":
             self._small_files(self.ensure(f"{kind}.jsonl"), int(size), draft)
+        elif target.suffix == ".days":
+            self._days(self.ensure(f"{kind}.jsonl"), draft)
+        elif target.suffix == ".gzips":
+            self._gzips(self.ensure(f"{kind}~half.jsonl"), LINES_PER_GZIP[kind], draft)
         elif size == "tenfold":
             self._capture(["cat", *[str(self.ensure(f"{kind}.jsonl"))] * 10], draft)
         else:
             full = self.mebibytes << 20
-            length = {"": full, "quarter": full // 4, "1kB": 1000}[size]
+            shares = {"": 1, "fourfold": 4, "half": 1 / 2, "quarter": 1 / 4}
+            fixed = {"1kB": 1000, "1MB": 1_000_000}
+            length = fixed.get(size) or int(full * shares[size])
             shape, _, style = kind.partition("+")
             self._capture([self._generator(), shape, str(length), style], draft)
 
@@ -113,15 +137,23 @@ class Data:
                 rows = csv.writer(out, lineterminator="\n")
                 rows.writerows(map(json.loads(line).get, names) for line in lines)
 
+    def _days(self, source: Path, target: Path) -> None:
+        contents = pieces(source, LINES_PER_SMALL_FILE)
+        for day in DAYS:
+            folder = target / f"day={day}"
+            folder.mkdir(parents=True)
+            for number in range(self.scaled(100)):
+                (folder / f"{number:03}.jsonl").write_bytes(next(contents))
+
+    def _gzips(self, source: Path, line_count: int, target: Path) -> None:
+        target.mkdir()
+        for number, piece in zip(range(self.scaled(1000)), pieces(source, line_count)):
+            (target / f"{number:04}.json.gz").write_bytes(gzip.compress(piece, 6))
+
     @staticmethod
     def _small_files(source: Path, count: int, target: Path) -> None:
         """The same 10,000 files come round again, so that answers multiply."""
-        with source.open("rb") as file:
-            lines = itertools.cycle(file)
-            contents = [
-                b"".join(itertools.islice(lines, LINES_PER_SMALL_FILE))
-                for _ in range(10_000)
-            ]
+        contents = itertools.islice(pieces(source, LINES_PER_SMALL_FILE), 10_000)
         for number, content in zip(range(count), itertools.cycle(contents)):
             folder = target / f"{number // FILES_PER_FOLDER:03}"
             folder.mkdir(parents=True, exist_ok=True)

@@ -6,20 +6,23 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psycopg
 
-from cases import PEERS, Task
 from data import HERE, Data
 from tables import COMPOSITE_DDL
+from tasks import BASELINE, PEERS, Task
 
 Rows = list[list[str | None]]
 
 # Quick statements are repeated for this long, and slow ones for no longer.
 LEAST_SECONDS = 0.1
 MOST_SECONDS = 4.0
+
+# Or ClickHouse would ask a cloud's metadata service for its region.
+PEER_ENVIRONMENT = {"AWS_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true"}
 
 
 class EngineError(Exception):
@@ -30,6 +33,7 @@ class EngineError(Exception):
 class Timing:
     seconds: float
     rows: Rows
+    remark: str = ""
 
 
 def cpus(count: int) -> list[int]:
@@ -53,8 +57,9 @@ def best(run: Callable[[], Timing], repeats: int) -> Timing:
 
 
 class Postgres:
-    def __init__(self, database: str) -> None:
+    def __init__(self, database: str, host: str | None) -> None:
         self.database = database
+        self.host = host
         self.has_jsonl_fdw = False
         self.connect()
         self.query("CREATE EXTENSION file_fdw")
@@ -63,7 +68,10 @@ class Postgres:
 
     def connect(self) -> None:
         self.connection: psycopg.Connection[tuple[object, ...]] = psycopg.connect(
-            dbname=self.database, autocommit=True, client_encoding="UTF8"
+            dbname=self.database,
+            host=self.host,
+            autocommit=True,
+            client_encoding="UTF8",
         )
         self.query("SET client_min_messages = error; SET timezone = 'UTC'")
         self.query("SET datestyle = ISO; SET search_path = task, public")
@@ -100,6 +108,8 @@ class Postgres:
         timing = best(run, repeats)
         for sql in task.answer:
             timing = Timing(timing.seconds, self.query(sql))
+        if task.remark:
+            timing = replace(timing, remark=str(self.query(task.remark)[0][0]))
         return timing
 
     def _timed(self, sql: str) -> Timing:
@@ -136,15 +146,28 @@ class Postgres:
 
 
 @contextmanager
-def scratch_database() -> Iterator[Postgres]:
+def scratch_database(host: str | None = None) -> Iterator[Postgres]:
     name = f"jsonl_bench_{os.getpid()}"
     first = os.environ.get("PGDATABASE", "postgres")
-    with psycopg.connect(dbname=first, autocommit=True) as admin:
+    with psycopg.connect(dbname=first, host=host, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
         try:
-            yield Postgres(name)
+            yield Postgres(name, host)
         finally:
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def server_of(checkout: Path) -> Iterator[str]:
+    """A server with another checkout's build, until its input ends. Gives its host."""
+    command = [str(checkout / "scripts" / "with-server"), "sh", "-c"]
+    command.append('echo "$PGHOST"; read -r _ || true')
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as server:
+        assert server.stdout
+        if not (host := server.stdout.readline().strip()):
+            raise EngineError(f"could not start a server from {checkout}")
+        yield host
 
 
 class Peer:
@@ -160,8 +183,22 @@ class Peer:
         command = [*pin, "node", str(HERE / "peer.mjs"), engine, str(cores)]
         pipe = subprocess.PIPE
         self.process = cleanup.enter_context(
-            subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8")
+            subprocess.Popen(
+                command,
+                stdin=pipe,
+                stdout=pipe,
+                encoding="utf-8",
+                env=os.environ | PEER_ENVIRONMENT,
+            )
         )
+        self.prepared: set[str] = set()
+
+    def measure(self, task: Task, repeats: int) -> Timing:
+        for sql in task.setup:
+            if sql not in self.prepared:
+                self.timed(sql)
+                self.prepared.add(sql)
+        return best(lambda: self.timed(task.sql), repeats)
 
     def timed(self, sql: str) -> Timing:
         assert self.process.stdin and self.process.stdout
@@ -180,16 +217,23 @@ class Engines:
         self.postgres = cleanup.enter_context(scratch_database())
         self.peers: dict[tuple[str, int], Peer] = {}
 
+    def add_baseline(self, checkout: Path) -> None:
+        host = self.cleanup.enter_context(server_of(checkout.resolve()))
+        self.baseline = self.cleanup.enter_context(scratch_database(host))
+        self.baseline.add_jsonl_fdw()
+
     def measure(self, task: Task, repeats: int) -> Timing:
         input_file = self.data.ensure(task.file)
         self.data.warm(input_file)
         repeats = 1 if task.once else repeats
+        if task.engine == BASELINE:
+            return self.baseline.measure(task, repeats, input_file)
         if task.engine not in PEERS:
             return self.postgres.measure(task, repeats, input_file)
         key = (task.engine, task.cores)
         if key not in self.peers:
             self.peers[key] = Peer(*key, self.cleanup)
-        return best(lambda: self.peers[key].timed(task.sql), repeats)
+        return self.peers[key].measure(task, repeats)
 
     def versions(self) -> dict[str, str]:
         found = {"PostgreSQL": str(self.postgres.query("SHOW server_version")[0][0])}

@@ -163,6 +163,133 @@ write_arrays(void)
 	key("weights"), list(any_price, between(16, 48));
 }
 
+/* An account's identifier, which is the same for the same number. */
+static void
+put_account(int number)
+{
+	uint64_t state = (uint64_t) number;
+
+	put("did:plc:%016llx%08x", (unsigned long long) next_random(&state),
+		(unsigned) number);
+}
+
+static void
+write_reference(void)
+{
+	begin('{');
+	key("cid"), hex(58);
+	key("uri"), put("\"at://"), put_account(skewed(300000));
+	put("/app.bsky.feed.post/"), put_hex(13), put_byte('"');
+	end('}');
+}
+
+static void
+write_record(const char *collection, long long epoch_ms)
+{
+	begin('{');
+	key("$type"), put("\"app.bsky.%s\"", collection);
+	key("createdAt"), moment(epoch_ms, true);
+	if (strcmp(collection, "feed.post") == 0)
+	{
+		key("langs"), put("[\"%s\"]", percent(70) ? "en" : "ja");
+		if (percent(40))
+			key("parent"), write_reference();
+		key("text"), prose(&latin, between(3, 30));
+	}
+	else if (strncmp(collection, "graph.", 6) == 0)
+		key("subject"), put_byte('"'), put_account(skewed(300000)),
+			put_byte('"');
+	else
+		key("subject"), write_reference();
+	end('}');
+}
+
+/* Shaped like the events of Bluesky's stream. */
+static void
+write_stream(void)
+{
+	static const char *const collections[] = {"feed.like",	  "feed.like",
+											  "graph.follow", "feed.post",
+											  "feed.repost",  "graph.block"};
+	const char *collection = collections[skewed(lengthof(collections))];
+	long long epoch_ms = YEAR_2024_MS + line_number * 300LL;
+	bool creates = percent(96);
+
+	key("did"), put_byte('"'), put_account(skewed(300000)), put_byte('"');
+	key("time_us"), put("%lld", epoch_ms * 1000 + below(1000));
+	if (percent(1))
+	{
+		key("kind"), put("\"identity\"");
+		key("identity"), write_account(skewed(300000));
+		return;
+	}
+	key("kind"), put("\"commit\"");
+	key("commit"), begin('{');
+	key("rev"), hex(13);
+	key("operation"), put("\"%s\"", creates ? "create" : "delete");
+	key("collection"), put("\"app.bsky.%s\"", collection);
+	key("rkey"), hex(13);
+	if (creates)
+	{
+		key("record"), write_record(collection, epoch_ms);
+		key("cid"), hex(58);
+	}
+	end('}');
+}
+
+static void
+write_call(void)
+{
+	int user = skewed(200);
+
+	begin('{');
+	key("eventVersion"), put("\"1.08\"");
+	key("userIdentity"), begin('{');
+	key("type"), ONE_OF("AssumedRole", "IAMUser", "AWSService");
+	key("principalId"), hex(20);
+	key("arn"), name("arn:aws:iam::123456789012:user/", user);
+	key("userName"), name("", user);
+	end('}');
+	key("eventTime"), moment(any_epoch_ms(), false);
+	key("eventSource"),
+		ONE_OF("s3.example.com", "ec2.example.com", "sts.example.com");
+	key("eventName"), name("Get", skewed(80));
+	key("awsRegion"), ONE_OF("us-east-1", "eu-west-1", "ap-south-1");
+	key("sourceIPAddress"), any_address();
+	key("userAgent"), phrase(between(4, 12));
+	key("requestParameters"), any_object();
+	key("responseElements"), put("null");
+	key("requestID"), any_uuid();
+	key("eventID"), any_uuid();
+	key("readOnly"), any_boolean();
+	end('}');
+}
+
+/* A line is as one of CloudTrail's files. */
+static void
+write_trail(void)
+{
+	key("Records"), list(write_call, between(60, 140));
+}
+
+static void
+write_message(void)
+{
+	begin('{');
+	key("role"), ONE_OF("user", "assistant", "user", "assistant", "tool");
+	key("content"), prose(&latin, 5 + skewed(200));
+	key("tokens"), put("%d", skewed(2000));
+	end('}');
+}
+
+static void
+write_chat(void)
+{
+	key("id"), put("%d", line_number);
+	key("model"), name("model-", skewed(8));
+	key("messages"), list(write_message, between(2, 12));
+}
+
 static void
 write_columns(void)
 {
@@ -203,6 +330,9 @@ static const Shape shapes[] = {
 	{"unicode", write_unicode, NULL},
 	{"numbers", write_numbers, NULL},
 	{"arrays", write_arrays, NULL},
+	{"stream", write_stream, NULL},
+	{"trail", write_trail, NULL},
+	{"chats", write_chat, NULL},
 	{"columns", write_columns, NULL},
 	{"integers", write_values, any_integer},
 	{"floats", write_values, any_float},

@@ -1,7 +1,7 @@
 """Times jsonl_fdw against DuckDB, ClickHouse and PostgreSQL's own ways.
 
 Fails if a statement fails or answers differ; a missed goal is only marked.
-Generated data, about 8 GiB, is kept in the folder that JSONL_BENCH_DATA names
+Generated data, about 10 GiB, is kept in the folder that JSONL_BENCH_DATA names
 (default: jsonl_fdw-bench in the temporary folder).
 """
 
@@ -14,17 +14,18 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import report
 from answers import difference
-from cases import ENGINES, OURS, SECTIONS, Case, Task
 from chart import chart
-from data import HERE, Data, digest
+from data import FULL_SIZE, HERE, Data, digest
 from engines import EngineError, Engines, Timing
 from own import own_files
 from report import Result
+from sections import SECTIONS
+from tasks import BASELINE, ENGINES, OURS, Case, Task
 
 OUTPUT = HERE.parent / "build" / "bench"
 CHANGED_SETTINGS = """
@@ -48,9 +49,10 @@ def arguments() -> argparse.Namespace:
     add("-k", "--match", default="", help="only cases that match, such as logs/group")
     add("--engines", type=lambda s: s.split(","), help=",".join(ENGINES))
     add("--cores", type=int, choices=(1, 2), help="only cases on so many cores")
-    add("--size", type=positive, default=256, help="MiB a file (default: 256)")
+    add("--size", type=positive, default=FULL_SIZE, help="MiB a file (default: 256)")
     add("--repeats", type=positive, default=2, help="runs of each query (default: 2)")
     add("--files", type=Path, metavar="FOLDER", help="time your own JSON Lines files")
+    add("--against", type=Path, metavar="CHECKOUT", help="its build is the only rival")
     add("--sql", action="store_true", help="print each task's statements")
     add("--reuse", action="store_true", help="take others' last timings; no report")
     add("--output", type=Path, default=OUTPUT, help="folder for results.md and .svg")
@@ -64,6 +66,8 @@ def arguments() -> argparse.Namespace:
     for given, known in ((args.sections, SECTIONS), (args.engines, ENGINES)):
         for name in set(given) - set(known):
             parser.error(f"{name} is not one of {', '.join(known)}")
+    if args.against:
+        args.engines = (OURS, BASELINE)
     if args.files and not (args.files.is_dir() and OURS in args.engines):
         parser.error(f"--files needs a folder, and {OURS} among the engines")
     return args
@@ -77,6 +81,9 @@ def chosen(args: argparse.Namespace, engines: Engines) -> Iterator[Result]:
     for section, cases in sections.items():
         for case in cases:
             matches = re.search(args.match, f"{section}/{case.name}")
+            if args.against:
+                before = replace(case.ours, label=BASELINE, engine=BASELINE)
+                case = replace(case, rivals=(before,), goal=None, also=())
             if matches and args.cores in (None, case.ours.cores):
                 yield Result(section, case)
 
@@ -86,7 +93,7 @@ def measure(task: Task, args: argparse.Namespace, engines: Engines) -> Timing:
     if args.sql:
         statements = (*task.setup, *task.reset, task.sql)
         print(f"-- {task.label}", *(f"{sql};" for sql in statements), sep="\n")
-    if task.engine == OURS or Path(task.file).is_absolute():
+    if task.engine in (OURS, BASELINE) or Path(task.file).is_absolute():
         return engines.measure(task, args.repeats)
     identity = repr(task).replace(str(engines.data.scratch), "")
     saved = Path(engines.data.path("timings")) / digest(identity.encode())
@@ -122,6 +129,7 @@ def run(result: Result, args: argparse.Namespace, engines: Engines) -> None:
         except EngineError as error:
             result.problems.append(f"{task.label}: {str(error)[:500]}")
     result.seconds = {label: timing.seconds for label, timing in timings.items()}
+    result.remarks = [timing.remark for timing in timings.values() if timing.remark]
     if not result.problems:
         result.problems += check(case, timings, engines)
 
@@ -153,6 +161,8 @@ def main() -> int:
         engines = Engines(Data(Path(cache), args.size, scratch), cleanup)
         if {OURS, "json-c"} & set(args.engines):
             engines.postgres.add_jsonl_fdw()
+        if args.against:
+            engines.add_baseline(args.against)
         for result in chosen(args, engines):
             run(result, args, engines)
             if result.seconds or result.problems:
@@ -161,7 +171,7 @@ def main() -> int:
         if not results:
             sys.exit("no case was chosen")
         print(f"\n{report.summary(results)}")
-        if not args.reuse:
+        if not (args.reuse or args.against):
             publish(results, args, engines)
     failed = [f"{r.section}/{r.case.name}" for r in results if r.problems]
     if failed:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import tables
-from cases import Case, against_peers, scan, workaround
+from tasks import Case, against_peers, scan, workaround
 from data import Data
 from engines import Postgres
 from tables import Column, Table, Type, quote

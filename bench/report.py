@@ -8,17 +8,20 @@ from itertools import groupby
 from pathlib import Path
 from statistics import geometric_mean
 
-from cases import OURS, PEERS, Case
 from engines import MOST_SECONDS
+from sections import MEAN_GOALS
+from tasks import BASELINE, OURS, PEERS, Case
 
+FASTER_PEER = "the faster peer"
 METHOD = """\
 Times are milliseconds with the files in the page cache: the best of {repeats} runs,
 of more for very quick queries, and of fewer once {most:g} seconds are spent. Runs of
 `parser 'json-c'` and of file_fdw + jsonb on large files are not repeated. A ratio is
 the time of the fastest rival over that of jsonl_fdw, so higher is better. The peers run
 in process, pinned to as many cores as PostgreSQL has processes, and are told only of
-the columns that a query reads. Files hold {size} MiB before compression, and a quarter
-of that for each family of types."""
+the columns that a query reads. Files hold {size} MiB before compression: a quarter
+of that for each family of types, half for the everyday queries and four times as much
+for the index. The peers are not repeated on that last file."""
 
 
 @dataclass
@@ -26,6 +29,7 @@ class Result:
     section: str
     case: Case
     seconds: dict[str, float] = field(default_factory=dict)  # by label
+    remarks: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     def ratio(self, *labels: str) -> float | None:
@@ -37,10 +41,13 @@ class Result:
         return min(times) / self.seconds[OURS]
 
     def goal(self) -> str:
-        ratio, goal = self.ratio(), self.case.goal
-        if ratio is None or goal is None:
-            return ""
-        return f"{figure(goal)}{'' if ratio >= goal else ' MISSED'}"
+        return verdict(self.ratio(), self.case.goal)
+
+
+def verdict(ratio: float | None, goal: float | None) -> str:
+    if ratio is None or goal is None:
+        return ""
+    return f"{figure(goal)}{'' if ratio >= goal else ' MISSED'}"
 
 
 def figure(number: float | None) -> str:
@@ -57,6 +64,7 @@ def milliseconds(result: Result, label: str) -> str:
 def line(result: Result) -> str:
     name = f"{result.section}/{result.case.name}"
     times = ", ".join(f"{k} {milliseconds(result, k)}" for k in result.seconds)
+    times = "; ".join([times, *result.remarks])
     ratio = "FAILED" if result.problems else figure(result.ratio())
     goal = f" (goal {result.goal()})" if "MISSED" in result.goal() else ""
     return f"{name:<32} x{result.case.ours.cores} {ratio:>7}  ms: {times}{goal}"
@@ -76,18 +84,23 @@ def summary(results: list[Result]) -> str:
     groups: dict[tuple[str, int, str], list[tuple[float, str]]] = {}
     for result in results:
         case = result.case
-        peer = "DuckDB" if result.section == "infer" else "the faster peer"
-        ratios = {peer: result.ratio(*PEERS.values())}
+        peer = "DuckDB" if result.section == "infer" else FASTER_PEER
+        ratios = {peer: result.ratio(*PEERS.values()), BASELINE: result.ratio(BASELINE)}
         ratios.update((task.label, result.ratio(task.label)) for task in case.also)
         for rival, ratio in ratios.items():
             if ratio is not None:
                 key = (result.section, case.ours.cores, rival)
                 groups.setdefault(key, []).append((ratio, case.name))
-    rows = [["Section", "Cores", "Against", "Cases", "Geometric mean", "Minimum"]]
+    rows = [
+        ["Section", "Cores", "Against", "Cases", "Geometric mean", "Goal", "Minimum"]
+    ]
     for (section, cores, rival), cases in groups.items():
-        mean = figure(geometric_mean(ratio for ratio, _ in cases))
+        mean = geometric_mean(ratio for ratio, _ in cases)
+        goal = verdict(mean, MEAN_GOALS.get(section) if rival == FASTER_PEER else None)
         lowest = f"{figure(min(cases)[0])} ({min(cases)[1]})"
-        rows.append([section, str(cores), rival, str(len(cases)), mean, lowest])
+        rows.append(
+            [section, str(cores), rival, str(len(cases)), figure(mean), goal, lowest]
+        )
     return markdown_table(rows)
 
 
@@ -101,7 +114,12 @@ def section_table(results: list[Result]) -> str:
                 result.case.name,
                 str(result.case.ours.cores),
                 *(milliseconds(result, label) for label in named),
-                "; ".join(f"{k}: {milliseconds(result, k)}" for k in others),
+                "; ".join(
+                    [
+                        *(f"{k}: {milliseconds(result, k)}" for k in others),
+                        *result.remarks,
+                    ]
+                ),
                 "FAILED" if result.problems else figure(result.ratio()),
                 result.goal(),
             ]

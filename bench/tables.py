@@ -59,6 +59,13 @@ def array(element: Type) -> Type:
     )
 
 
+def objects(**members: Type) -> Type:
+    """An array of objects, for a peer to unnest."""
+    duck = ", ".join(f'"{name}" {kind.duckdb}' for name, kind in members.items())
+    house = ", ".join(f"`{name}` {kind.clickhouse}" for name, kind in members.items())
+    return Type("jsonb", f"STRUCT({duck})[]", f"Array(Tuple({house}))")
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -104,7 +111,9 @@ def clickhouse_quote(text: str, mark: str = "'") -> str:
     return quote(text.replace("\\", "\\\\"), mark)
 
 
-def jsonl_fdw(source: Table, path: str, **options: str) -> str:
+def jsonl_fdw(
+    source: Table, name: str = "t", server: str = "jsonl", **options: str
+) -> str:
     def declare(column: Column) -> str:
         settings = [column.type.options] if column.type.options else []
         if column.steps != (column.name,):
@@ -116,11 +125,10 @@ def jsonl_fdw(source: Table, path: str, **options: str) -> str:
         clause = f" OPTIONS ({', '.join(settings)})" if settings else ""
         return f"{column.name} {column.type.postgres}{clause}"
 
-    settings = {"filename": path, **options}
     return (
-        f"CREATE FOREIGN TABLE t ({', '.join(map(declare, source.columns))}) "
-        "SERVER jsonl OPTIONS "
-        f"({', '.join(f'{k} {quote(v)}' for k, v in settings.items())})"
+        f"CREATE FOREIGN TABLE {name} ({', '.join(map(declare, source.columns))}) "
+        f"SERVER {server} OPTIONS "
+        f"({', '.join(f'{k} {quote(v)}' for k, v in options.items())})"
     )
 
 
@@ -198,7 +206,9 @@ def duckdb(source: Table, path: str, query: str) -> str:
     )
 
 
-def clickhouse(source: Table, path: str, query: str) -> str:
+def clickhouse(source: Table, path: str, query: str, keys: tuple[str, ...] = ()) -> str:
+    """With keys, the path is an address in an S3 store."""
+
     def declare(node: Any) -> str:
         if isinstance(node, Column):
             kind = node.type.clickhouse
@@ -210,7 +220,8 @@ def clickhouse(source: Table, path: str, query: str) -> str:
 
     columns = needed(source, query)
     query = query.replace("cardinality(", "length(")
+    arguments = (path, *keys, "JSONEachRow", fields(nest(columns)))
     return (
-        f"WITH t AS (SELECT {select_list(columns)} FROM file({clickhouse_quote(path)}, "
-        f"JSONEachRow, {clickhouse_quote(fields(nest(columns)))})) {query}"
+        f"WITH t AS (SELECT {select_list(columns)} FROM {'s3' if keys else 'file'}"
+        f"({', '.join(map(clickhouse_quote, arguments))})) {query}"
     )
