@@ -19,6 +19,8 @@ PG_CONFIG ?= pg_config
 
 # These targets install what they need, so they work without PostgreSQL.
 ifneq ($(filter-out bench dist deb,$(or $(MAKECMDGOALS),all)),)
+# src/json includes no server header, so it is told when assertions are on.
+PG_CPPFLAGS += $(if $(findstring cassert,$(shell $(PG_CONFIG) --configure)),-DJSONL_ASSERTIONS)
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 ifeq ($(wildcard $(PGXS)),)
 $(error PostgreSQL's server headers are missing: install them, or set PG_CONFIG)

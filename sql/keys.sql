@@ -29,6 +29,37 @@ $${"ID":1}
 SELECT * FROM t;
 SELECT id FROM t;
 
+-- After case come the separators between words, but not those around them.
+CALL make_table($$order_id int, id int, "Ship_To" int, v1_12 int, größe_cm int$$,
+$${"orderId":1,"_id":0,"@id":0,"id_":0,"ShipTo":0,"v11_2":0,"v112":0}
+{"OrderID":2,"V1-12":2,"größeCm":2}
+{"order-id":3,"v_1 12":3}
+{"Order - ID":4}
+{"order\u0020id":5,"order.id":0}
+{"orderId":0,"order-id":0,"ORDER_ID":6,"Order Id":0}
+{"orderId":0,"order_id":7}
+{"orderId":0,"orderId":8}
+{"orderId":9,"order-id":9}$$, $$reject 'log'$$);
+SELECT * FROM t;
+
+-- Names that differ only in separators each keep their own ranks.
+CALL make_table($$a_b int, ab int, pinned int OPTIONS (key 'a b'), deep int OPTIONS (path '$."A-B".x')$$,
+$${"ab":1}
+{"a b":2}
+{"a-b":3}
+{"aB":4,"A_B":40}
+{"aB":5}
+{"A-B":6}
+{"A-B":7,"AB":70}$$, $$reject 'log'$$);
+SELECT * FROM t;
+ALTER FOREIGN TABLE t DROP ab;
+SELECT a_b FROM t;
+
+-- Fields of composites follow the same rule, and "rest" leaves out what was read.
+CREATE TYPE address AS (post_code text);
+CALL make_table($$ship_to address, rest jsonb OPTIONS (meta 'rest')$$, '{"shipTo":{"Post Code":"N1"},"x":1}');
+SELECT * FROM t;
+
 -- A dotted name: the key itself, then its other case, then the nested path
 CALL make_table('"log.level" text, "a.b.c" int', $${"log":{"level":"nested"},"log.level":"flat"}
 {"log":{"level":"nested"},"Log.Level":"other case"}

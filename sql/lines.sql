@@ -66,6 +66,39 @@ CALL make_table('n int', '{"n":1,"s":"caf\351"}
 SELECT * FROM t;
 SELECT line, raw FROM jsonl_rejects('t');
 
+-- bad_characters 'replace' gives U+FFFD for each broken sequence, in any type.
+CALL make_table($$at int OPTIONS (meta 'offset'), s text, j json OPTIONS (key 's'), b jsonb OPTIONS (path '$'), n int$$,
+'{"s":"caf\351 \360\237\230 \300\257"}
+{"s":"caf\303\251","k\377":["\377"]}
+{"s":"\377","n":"\377"}
+{"s":"\377\377"\377}
+{"s":"end"}
+'::bytea, $$bad_characters 'replace', reject 'skip'$$);
+SELECT * FROM t;
+SELECT line, byte_offset, column_name, raw FROM jsonl_rejects('t');
+CALL make_table($$at int OPTIONS (meta 'offset'), s text$$, '[{"s":\012"\377\377"},{"s":"b"}]'::bytea,
+	$$bad_characters 'replace', layout 'document'$$);
+SELECT * FROM t;
+
+-- NULs and record separators are passed over before a line, whatever their amount.
+CALL make_table($$n int, line int OPTIONS (meta 'line'), at int OPTIONS (meta 'offset'), whole json OPTIONS (path '$')$$,
+	'\000\012\000{"n":1}\012\036{"n":2}\012'::bytea || decode(repeat('00', 300000), 'hex') ||
+	'\357\273\277{"n":3}\012\357\273\277\036 {"n":4}\012\000\000oops\012'::bytea || decode(repeat('00', 3000), 'hex') ||
+	'{"n":5}\012\000\000'::bytea, $$reject 'skip'$$);
+SET jsonl_fdw.max_line_size = 2000;
+SELECT * FROM t;
+SELECT line, byte_offset, raw FROM jsonl_rejects('t');
+SET jsonl_fdw.range_size = 1000;
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+SET min_parallel_table_scan_size = 0;
+ALTER FOREIGN TABLE t DROP line;
+SELECT n, at FROM t ORDER BY n;
+RESET jsonl_fdw.max_line_size;
+SET max_parallel_workers_per_gather = 0;
+CALL make_table('n int', '\000\000\036{\012"n":1}\012\036[\000{"n":2}]\000'::bytea, $$layout 'document'$$);
+SELECT * FROM t;
+
 -- A line must be an object, unless no column reads a key.
 CALL make_table($$whole jsonb OPTIONS (path '$'), first int OPTIONS (path '$[0]')$$,
 	E'[1,2]\n"text"\n-1.5\ntrue\nnull\n{"n":1}\n', $$reject 'skip'$$);

@@ -25,6 +25,14 @@ SELECT * FROM read_as('numeric', :malformed, $$parser 'json-c'$$, brief => true)
 SELECT * FROM read_as('text', $$1.10, | 1e2, | 0.1234567890123456789012345, | NaN, | -Infinity,
 	"a\/b\u00e9\t", | [1.0, 'x'],$$, $$parser 'json-c'$$);
 
+-- A comment ends at its first closing mark, however many stars lead up to it.
+SELECT * FROM read_as('text', $$[1, /** x **/ 2, /* y */ 3] | [/***/ 1 /****/] | ["**/", /**/ '/** **/']$$, $$parser 'json-c'$$);
+
+-- A long line, which json-c is given in pieces
+CALL make_table('a text[]', format($${'a': [%s 1.50,]} /* %s */$$, repeat($$'x,\u00e9', 12e3, /*,**/$$, 20000), repeat(',', 70000)),
+	$$parser 'json-c'$$);
+SELECT e, count(*) FROM t, unnest(a) e GROUP BY e ORDER BY e;
+
 -- A failed line leaves nothing behind for the next.
 SELECT * FROM read_as('text', $$"\ud83d\ude" | "caf\u00e9", | ["\ud83d | 'next'$$, $$parser 'json-c'$$, true);
 

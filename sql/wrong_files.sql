@@ -44,6 +44,44 @@ SELECT advice(pg_read_binary_file('jsonl_test/a.zip'));
 SELECT advice(pg_read_binary_file('jsonl_test/a.tar'));
 SELECT advice('PAR1\025\004');
 
+-- The command that a hint names does read the file.
+CREATE FUNCTION follow_advice(content text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+	hint text := advice(convert_to(content, 'UTF8'));
+BEGIN
+	RETURN NEXT hint;
+	CALL make_table('n int', content);
+	EXECUTE format('ALTER FOREIGN TABLE t ADD s text, OPTIONS (DROP filename, ADD %s)',
+		replace(substring(hint FROM $r$program '.*'$r$), 'FILE', 'jsonl_test/t.jsonl'));
+	RETURN QUERY SELECT t::text FROM t;
+END $$;
+SELECT follow_advice(E'2031-05-06T10:00:00.1Z stdout F {"n":1,"s":"{"}\n');
+SELECT follow_advice(E'[2031-05-06 10:00:00]\tapp.web\t{"n":1}\n');
+SELECT follow_advice(E'{"n":1},\r\n{"n":2,"s":","}\n');
+SELECT follow_advice($${"n":1,"s":"\x22caf\xC3\xA9\x22 \\x41"}$$);
+
+-- COPY spells the way out in its own words.
+CREATE TABLE loaded (n int);
+CALL write_file('jsonl_test/b', E'F {"n":1}\n');
+SELECT current_setting('data_directory') || '/jsonl_test/b' AS path \gset
+CREATE FUNCTION copy_hint(path text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	hint text;
+BEGIN
+	EXECUTE format('COPY loaded FROM %L (FORMAT jsonl)', path);
+EXCEPTION WHEN OTHERS THEN
+	GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+	RETURN hint;
+END $$;
+LOAD 'jsonl_fdw';
+SELECT copy_hint(:'path'), copy_hint(replace(:'path', 'test/b', 'test/a.xz'));
+COPY loaded FROM STDIN (FORMAT jsonl);
+F {"n":1}
+\.
+COPY loaded FROM STDIN (FORMAT jsonl);
+"text"
+\.
+
 -- Skipping every line does not hide the cause.
 CALL make_table('n int', E'{\n  "n": 1\n}\n', $$reject 'skip'$$);
 SELECT count(*) FROM t;

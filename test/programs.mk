@@ -3,7 +3,7 @@
 # top folder.
 
 CC = gcc
-CPPFLAGS = -Isrc -D_GNU_SOURCE
+CPPFLAGS = -Isrc -D_GNU_SOURCE -DJSONL_ASSERTIONS
 CFLAGS = -g -O2 -Wall -fno-strict-aliasing $(EXTRA_CFLAGS)
 SOURCES = $(wildcard src/json/*.c src/input/framer*.c test/support/*.c)
 LDLIBS = -lm

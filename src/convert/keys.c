@@ -2,6 +2,10 @@
  * keys.c
  *	  Which of a line's values a column, or a composite's field, reads.
  *
+ * A name nearly always has one loose path to itself, in which the scanner
+ *keeps the best of the other spellings.  Where it must share those keys with
+ *other paths, it gets one for each kind of match, and the choice is made here.
+ *
  * Keys are copied to the current memory context, which must outlast the tree.
  */
 #include "postgres.h"
@@ -48,6 +52,28 @@ jsonl_rule_for_path(JsonlPaths *paths, const char *path)
 	return rule_for(at);
 }
 
+/* Capitals in a name show that its author spelled the key out. */
+static bool
+matches_loosely(const char *name)
+{
+	return !strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+}
+
+bool
+jsonl_name_takes_key(const char *name, JsonlText key)
+{
+	return jsonl_match_key((JsonlText){name, strlen(name)}, key) <=
+		   (matches_loosely(name) ? JSONL_MATCH_SEPARATORS :
+									JSONL_MATCH_EXACT);
+}
+
+static JsonlPath *
+add_loose(JsonlPaths *paths, const JsonlPath *like, JsonlKeyMatch loosest)
+{
+	return jsonl_path_loose(paths, like->parent, jsonl_path_key(like),
+							loosest);
+}
+
 JsonlKeyRule
 jsonl_rule_for_name(JsonlPaths *paths, const char *name)
 {
@@ -55,9 +81,15 @@ jsonl_rule_for_name(JsonlPaths *paths, const char *name)
 	const char *key = rule.exact->key;
 	size_t length = rule.exact->key_length;
 
-	if (!strpbrk(key, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
-		rule.other_case =
-			jsonl_path_other_case(paths, &paths->root, key, length);
+	if (matches_loosely(key))
+		rule.loose = add_loose(paths, rule.exact, JSONL_MATCH_SEPARATORS);
+
+	/* An earlier name differs from this one only in its separators. */
+	if (rule.loose && rule.loose->key != key)
+	{
+		add_loose(paths, rule.loose, JSONL_MATCH_CASE);
+		add_loose(paths, rule.exact, JSONL_MATCH_CASE);
+	}
 	if (!strchr(key, '.'))
 		return rule;
 
@@ -72,49 +104,72 @@ jsonl_rule_for_name(JsonlPaths *paths, const char *name)
 	return rule;
 }
 
+static List *
+other_spellings(const JsonlPaths *paths, const JsonlKeyRule *rule)
+{
+	List *spellings = NIL;
+	JsonlPath *path = NULL;
+
+	while ((path = jsonl_path_next_alike(paths, rule->loose, path)))
+	{
+		if (!path->has_reader)
+			spellings = lappend(spellings, path);
+	}
+	return spellings;
+}
+
 void
 jsonl_rule_capture(JsonlPaths *paths, JsonlKeyRule *rule)
 {
+	ListCell *cell;
+
 	rule->slot = jsonl_path_capture(paths, rule->exact);
 	if (rule->nested)
 		jsonl_path_capture(paths, rule->nested);
-
-	/* Other rules may share the exact slot, so the choice is put elsewhere. */
-	if (rule->other_case)
+	if (rule->loose)
+		rule->merged_slot = jsonl_path_capture(paths, rule->loose);
+	if (rule->loose && other_spellings(paths, rule) != NIL)
 	{
-		JsonlPath *path = NULL;
-
-		rule->merged_slot = jsonl_path_capture(paths, rule->other_case);
-		while (
-			(path = jsonl_path_next_spelling(paths, rule->other_case, path)))
-		{
-			if (path->has_reader)
-				continue;
-			jsonl_path_capture(paths, path);
-			rule->spellings = lappend(rule->spellings, path);
-		}
+		add_loose(paths, rule->exact, JSONL_MATCH_CASE);
+		rule->spellings = other_spellings(paths, rule);
 	}
-	else if (rule->nested)
+	foreach(cell, rule->spellings)
+		jsonl_path_capture(paths, lfirst(cell));
+
+	/* The choice must not overwrite a slot that other rules may read. */
+	if (rule->spellings != NIL || (rule->nested && !rule->loose))
 		rule->merged_slot = paths->slot_count++;
+}
+
+static void
+add_candidate(JsonlSpan *chosen, JsonlSpan span)
+{
+	if (span.length > 0 && chosen->length > 0)
+		chosen->length = JSONL_AMBIGUOUS;
+	else if (span.length > 0)
+		*chosen = span;
 }
 
 static JsonlSpan
 choose_span(const JsonlKeyRule *rule, const JsonlSpan *spans)
 {
-	JsonlSpan chosen = spans[rule->merged_slot];
+	JsonlSpan by_case = {0, 0};
+	JsonlSpan chosen = rule->loose ? spans[rule->loose->slot] : by_case;
 	ListCell *cell;
 
 	if (spans[rule->exact->slot].length > 0)
 		return spans[rule->exact->slot];
 	foreach(cell, rule->spellings)
 	{
-		JsonlSpan span = spans[((JsonlPath *) lfirst(cell))->slot];
+		const JsonlPath *path = lfirst(cell);
+		JsonlKeyMatch match =
+			jsonl_match_key(jsonl_path_key(rule->exact), jsonl_path_key(path));
 
-		if (span.length > 0 && chosen.length > 0)
-			chosen.length = JSONL_AMBIGUOUS;
-		else if (span.length > 0)
-			chosen = span;
+		add_candidate(match <= JSONL_MATCH_CASE ? &by_case : &chosen,
+					  spans[path->slot]);
 	}
+	if (by_case.length > 0)
+		chosen = by_case;
 	if (chosen.length == JSONL_AMBIGUOUS)
 		return (JsonlSpan){JSONL_AMBIGUOUS_START, 0};
 	return chosen.length == 0 && rule->nested ? spans[rule->nested->slot] :
@@ -128,7 +183,7 @@ jsonl_rule_resolve(JsonlKeyRule *rule, JsonlScannedLines *lines)
 
 	/* In most files no other spelling ever occurs. */
 	if (!rule->nested && rule->spellings == NIL &&
-		(!rule->other_case || rule->other_case->spelling == 0))
+		(!rule->loose || rule->loose->spelling == 0))
 		return;
 	rule->slot = rule->merged_slot;
 	for (int line = 0; line < lines->count; line++)
@@ -148,7 +203,7 @@ jsonl_rule_value(const JsonlKeyRule *rule, const JsonlScannedLines *lines,
 	if (span.length == 0 && span.start == JSONL_AMBIGUOUS_START)
 		return jsonl_set_problem(
 			problem, ERRCODE_DUPLICATE_JSON_OBJECT_KEY_VALUE,
-			"two keys that differ only in case both fit the name",
+			"two keys that differ only in case or separators both fit the name",
 			"Name the one to read with the key option.");
 	json->start += span.start;
 	return true;

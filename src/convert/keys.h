@@ -17,8 +17,8 @@ typedef struct JsonlKeyRule
 {
 	/* In order of precedence; all but the first may be missing. */
 	JsonlPath *exact;
-	JsonlPath *other_case;
-	List *spellings; /* other spellings that have paths for other reasons */
+	JsonlPath *loose;
+	List *spellings; /* the other paths that take keys which fit the name */
 	JsonlPath *nested;
 
 	uint32 merged_slot;
@@ -29,6 +29,12 @@ typedef struct JsonlKeyRule
 extern JsonlKeyRule jsonl_rule_for_name(JsonlPaths *paths, const char *name);
 extern JsonlKeyRule jsonl_rule_for_key(JsonlPaths *paths, const char *key);
 extern JsonlKeyRule jsonl_rule_for_path(JsonlPaths *paths, const char *path);
+
+/*
+ * Whether a column of this name would read the key if no other column did
+ * exactly, and the line had no better one.  Both are in UTF-8.
+ */
+extern bool jsonl_name_takes_key(const char *name, JsonlText key);
 
 /* Then have the scanner find the values of those that are needed. */
 extern void jsonl_rule_capture(JsonlPaths *paths, JsonlKeyRule *rule);

@@ -71,7 +71,7 @@ count_records(const JsonlOptions *options, JsonlText sample)
 	jsonl_document_begin(&framer, &feed,
 						 options->parser == JSONL_PARSER_JSONC);
 	while (jsonl_document_next(&framer, &chunk))
-		count += (double) framer.record_count;
+		count += (double) framer.value_count;
 	return count;
 }
 

@@ -54,8 +54,8 @@ try_value(JsonlFit *fit, JsonlColumnFit *column_fit, JsonlScannedLines *line)
 	Datum value;
 	bool isnull;
 
-	if (column->rule.other_case &&
-		line->spans[column->rule.other_case->slot].length > 0 &&
+	if (column->rule.loose &&
+		line->spans[column->rule.loose->slot].length > 0 &&
 		line->spans[column->rule.exact->slot].length > 0)
 		column_fit->hides_other_case = true;
 	jsonl_rule_resolve(&column->rule, line);
@@ -187,8 +187,8 @@ mark_what_is_read(const JsonlColumnFit *column_fit)
 
 	if (rule->nested)
 		rule->nested->has_reader = true;
-	if (rule->other_case)
-		rule->other_case->has_reader =
+	if (rule->loose)
+		rule->loose->has_reader =
 			!column_fit->hides_other_case || column_fit->two_spellings;
 	foreach(cell, rule->spellings)
 		((JsonlPath *) lfirst(cell))->has_reader = true;

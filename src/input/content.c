@@ -9,6 +9,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "base/hints.h"
+#include "json/json.h"
 #include "store/source.h"
 
 #define HEAD_SIZE 8
@@ -125,6 +127,20 @@ jsonl_looks_compressed(const char *head, size_t length)
 	return is_gzip(head, length) || is_zstd(head, length);
 }
 
+/* NULs at the start of a line are a hole, and say nothing of the encoding. */
+static bool
+has_nul_within_line(const Rewound *rewound)
+{
+	const char *head = rewound->head;
+
+	for (size_t i = 1; i < rewound->head_length; i++)
+	{
+		if (!head[i] && head[i - 1] != '\n' && !jsonl_is_filler(head[i - 1]))
+			return true;
+	}
+	return false;
+}
+
 static const Signature *
 find_unread_kind(const Rewound *rewound)
 {
@@ -140,14 +156,16 @@ find_unread_kind(const Rewound *rewound)
 	/* In UTF-16, every other byte of ASCII is zero. */
 	for (int zero = 0; zero < 2 && rewound->head_length >= 4; zero++)
 	{
-		if (!head[zero] && !head[zero + 2] && head[1 - zero] && head[3 - zero])
+		if (!head[zero] && !head[zero + 2] && head[1 - zero] &&
+			head[3 - zero] && has_nul_within_line(rewound))
 			return &unmarked_utf16[zero];
 	}
 	return NULL;
 }
 
 JsonlSource *
-jsonl_open_content(JsonlSource *source, bool *is_plain)
+jsonl_open_content(JsonlSource *source, const JsonlOptions *options,
+				   bool *is_plain)
 {
 	Rewound *rewound = read_head(source);
 	const Signature *unread;
@@ -166,13 +184,12 @@ jsonl_open_content(JsonlSource *source, bool *is_plain)
 
 	unread = find_unread_kind(rewound);
 	if (unread)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-			 errmsg("cannot read %s, line 1: the data is %s", source->label,
-					unread->kind),
-			 errhint(
-				 "Convert it, or read it through a command: program '%s FILE'.",
-				 unread->command)));
+		ereport(ERROR,
+				(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				 errmsg("cannot read %s, line 1: the data is %s",
+						source->label, unread->kind),
+				 errhint("Convert it, or read it through a command: %s.",
+						 jsonl_spell_command(
+							 options, psprintf("%s FILE", unread->command)))));
 	return &rewound->source;
 }

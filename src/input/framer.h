@@ -39,6 +39,7 @@ typedef struct JsonlLineFramer
 	size_t first;	 /* the bytes not yet handed out start here, */
 	size_t length;	 /* are this many, */
 	uint64_t offset; /* and are here in the stream */
+	uint64_t filler; /* dropped from the start of their first line */
 	uint64_t stop;
 	bool in_others_line;
 	bool at_end;
@@ -47,7 +48,7 @@ typedef struct JsonlLineFramer
 /*
  * Frame the lines whose first byte is from "start" up to "stop".  Unless
  * "start" is 0, the feed must be at the byte before it.  A chunk's lines may
- * still pass the limit by less than a read.
+ * still pass the limit by less than a read.  Filler does not count towards it.
  */
 extern void jsonl_lines_begin(JsonlLineFramer *framer, const JsonlFeed *feed,
 							  uint64_t start, uint64_t stop);
@@ -76,8 +77,8 @@ typedef struct JsonlDocumentFramer
 	bool at_end;
 
 	JsonlBuffer output;
-	JsonlBuffer records;
-	size_t record_count;
+	JsonlBuffer values;
+	size_t value_count;
 	size_t length;		  /* of the output */
 	size_t value_start;	  /* in the output, of the value being read */
 	const char *uncopied; /* in the input, while a value is being read */

@@ -197,10 +197,10 @@ position(const JsonlDocumentFramer *framer)
 }
 
 static bool
-add_record(JsonlDocumentFramer *framer)
+add_value(JsonlDocumentFramer *framer)
 {
-	JsonlDocumentValue record = {.line = framer->line,
-								 .offset = position(framer)};
+	JsonlDocumentValue value = {.line = framer->line,
+								.offset = position(framer)};
 
 	framer->uncopied = framer->at;
 	framer->value_start = framer->length;
@@ -208,13 +208,13 @@ add_record(JsonlDocumentFramer *framer)
 		return false;
 	copy_value(framer);
 	framer->uncopied = NULL;
-	record.end = (uint32_t) framer->length;
+	value.end = (uint32_t) framer->length;
 	framer->output.bytes[framer->length++] = '\n';
 
-	jsonl_buffer_reserve(&framer->records, &framer->feed->allocator,
-						 (framer->record_count + 1) * sizeof(record));
-	((JsonlDocumentValue *) framer->records.bytes)[framer->record_count++] =
-		record;
+	jsonl_buffer_reserve(&framer->values, &framer->feed->allocator,
+						 (framer->value_count + 1) * sizeof(value));
+	((JsonlDocumentValue *) framer->values.bytes)[framer->value_count++] =
+		value;
 	if (framer->place != JSONL_BETWEEN_VALUES)
 		framer->place = JSONL_AFTER_ELEMENT;
 	return true;
@@ -256,10 +256,10 @@ advance(JsonlDocumentFramer *framer)
 	else if (place != JSONL_BETWEEN_VALUES && c == ']' &&
 			 (place != JSONL_BEFORE_ELEMENT || framer->lenient))
 		framer->place = JSONL_BETWEEN_VALUES;
-	else if (!jsonl_is_space((char) c))
+	else if (!jsonl_is_space((char) c) && !jsonl_is_filler((char) c))
 		return place == JSONL_AFTER_ELEMENT ?
 				   fail(framer, "expected a comma or a closing bracket") :
-				   add_record(framer);
+				   add_value(framer);
 	take(framer);
 	return true;
 }
@@ -274,31 +274,31 @@ jsonl_document_begin(JsonlDocumentFramer *framer, const JsonlFeed *feed,
 									.line = 1,
 									.input = framer->input,
 									.output = framer->output,
-									.records = framer->records};
+									.values = framer->values};
 }
 
 bool
 jsonl_document_next(JsonlDocumentFramer *framer, JsonlChunk *chunk)
 {
-	const JsonlDocumentValue *records;
+	const JsonlDocumentValue *values;
 	uint64_t input_offset = framer->end_offset;
 
 	/* Stop after new input, as a program may be slow to give more. */
-	framer->length = framer->record_count = 0;
+	framer->length = framer->value_count = 0;
 	framer->value_is_cut = false;
 	while (!framer->error && !framer->value_is_cut &&
-		   (framer->record_count == 0 ||
+		   (framer->value_count == 0 ||
 			(framer->end_offset == input_offset && framer->at < framer->end)))
 	{
 		if (!advance(framer))
 			break;
 	}
-	if (framer->record_count == 0)
+	if (framer->value_count == 0)
 		return false;
 
-	records = (const JsonlDocumentValue *) framer->records.bytes;
+	values = (const JsonlDocumentValue *) framer->values.bytes;
 	*chunk = (JsonlChunk){framer->output.bytes,
-						  records[framer->record_count - 1].end + 1, records,
+						  values[framer->value_count - 1].end + 1, values,
 						  .is_cut = framer->value_is_cut && !framer->error};
 	memset(framer->output.bytes + chunk->length, 0, JSONL_PADDING);
 	return true;

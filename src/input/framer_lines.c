@@ -37,8 +37,9 @@ static size_t
 size_of_next_read(const JsonlLineFramer *framer)
 {
 	uint64_t position = framer->offset + framer->length;
-	uint64_t wanted =
-		position < framer->stop ? framer->stop - position : framer->length;
+	uint64_t wanted = position < framer->stop ?
+						  framer->stop - position :
+						  framer->filler + framer->length;
 	size_t most = framer->feed->read_size;
 
 	return wanted >= most || wanted + OVERREAD >= most ? most :
@@ -96,6 +97,16 @@ discard_line(JsonlLineFramer *framer)
 	consume(framer, length);
 }
 
+/* A hole may be larger than any line, so it is never held. */
+static void
+drop_filler(JsonlLineFramer *framer)
+{
+	size_t count = jsonl_filler_length(unread(framer), framer->length);
+
+	consume(framer, count);
+	framer->filler += count;
+}
+
 static void
 cut_line(JsonlLineFramer *framer, JsonlChunk *chunk)
 {
@@ -105,8 +116,9 @@ cut_line(JsonlLineFramer *framer, JsonlChunk *chunk)
 	jsonl_buffer_reserve(&framer->cut, &framer->feed->allocator, length + 1);
 	memcpy(framer->cut.bytes, unread(framer), length);
 	framer->cut.bytes[length] = '\n';
-	*chunk = (JsonlChunk){framer->cut.bytes, length + 1,
-						  .offset = framer->offset, .is_cut = true};
+	*chunk =
+		(JsonlChunk){framer->cut.bytes, length + 1, .offset = framer->offset,
+					 .filler = framer->filler, .is_cut = true};
 	framer->in_others_line = true;
 }
 
@@ -114,7 +126,8 @@ cut_line(JsonlLineFramer *framer, JsonlChunk *chunk)
 static void
 take_lines(JsonlLineFramer *framer, JsonlChunk *chunk)
 {
-	uint64_t last_byte = framer->stop - 1 - framer->offset;
+	uint64_t last_byte =
+		framer->stop > framer->offset ? framer->stop - 1 - framer->offset : 0;
 	size_t length =
 		last_byte < framer->length ? find_line_end(framer, last_byte) : 0;
 
@@ -127,7 +140,8 @@ take_lines(JsonlLineFramer *framer, JsonlChunk *chunk)
 		while (unread(framer)[length - 1] != '\n')
 			length--;
 	}
-	*chunk = (JsonlChunk){unread(framer), length, .offset = framer->offset};
+	*chunk = (JsonlChunk){unread(framer), length, .offset = framer->offset,
+						  .filler = framer->filler};
 	consume(framer, length);
 }
 
@@ -150,6 +164,7 @@ jsonl_lines_next(JsonlLineFramer *framer, JsonlChunk *chunk)
 	bool looked_ahead = !feed->line_fits;
 	size_t searched = 0;
 
+	framer->filler = 0;
 	if (framer->in_others_line)
 		discard_line(framer);
 	framer->in_others_line = false;
@@ -158,9 +173,11 @@ jsonl_lines_next(JsonlLineFramer *framer, JsonlChunk *chunk)
 
 	while (find_line_end(framer, searched) == 0)
 	{
-		bool too_long = framer->length > feed->max_line &&
-						framer->length >= JSONL_CUT_LENGTH;
+		bool too_long;
 
+		drop_filler(framer);
+		too_long = framer->length > feed->max_line &&
+				   framer->length >= JSONL_CUT_LENGTH;
 		if (!too_long && !looked_ahead && framer->length > LOOK_AHEAD_LENGTH)
 		{
 			too_long = !feed->line_fits(feed->argument, framer->offset);

@@ -172,7 +172,8 @@ open_file(JsonlInput *input, uint64 file)
 			input->source = input->client;
 		else
 			input->source = jsonl_open_program(input->options->program);
-		input->content = jsonl_open_content(input->source, &is_plain);
+		input->content =
+			jsonl_open_content(input->source, input->options, &is_plain);
 		input->is_seekable = path && is_plain;
 	}
 	input->open_file = (int64) file;

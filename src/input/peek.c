@@ -8,6 +8,7 @@
 
 #include "utils/memutils.h"
 
+#include "base/options.h"
 #include "store/source.h"
 
 /*
@@ -64,7 +65,8 @@ read_start(const char *path, char *into, size_t size, JsonlPeek *peek)
 	JsonlSource *content;
 
 	meter.source.read = read_metered;
-	content = jsonl_open_content(&meter.source, &peek->is_plain);
+	content = jsonl_open_content(&meter.source, &jsonl_default_options,
+								 &peek->is_plain);
 	meter.is_on = !peek->is_plain;
 	peek->length = 0;
 	peek->is_whole = false;

@@ -8,6 +8,7 @@
 #ifndef JSONL_JSON_H
 #define JSONL_JSON_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,6 +21,13 @@
 #define JSONL_LIKELY(condition) __builtin_expect((condition) != 0, 1)
 #define JSONL_UNLIKELY(condition) __builtin_expect((condition) != 0, 0)
 #define JSONL_INLINE static inline __attribute__((always_inline))
+
+/* On in the property tests, and for a server that has assertions itself. */
+#ifdef JSONL_ASSERTIONS
+#define JSONL_ASSERT(condition) assert(condition)
+#else
+#define JSONL_ASSERT(condition) ((void) 0)
+#endif
 
 #define JSONL_MAX_DEPTH 1000
 
@@ -71,6 +79,7 @@ typedef struct JsonlChunk
 	size_t length;
 	const JsonlDocumentValue *values;
 	uint64_t offset; /* in its stream, if it has no "values" */
+	uint64_t filler; /* left out of its first line, just before "offset" */
 	bool is_cut; /* its last line is only the start of one past the limit */
 } JsonlChunk;
 
@@ -122,6 +131,9 @@ jsonl_first_lane(JsonlLanes matches)
 #endif
 }
 
+/* 2^64 divided by the golden ratio. */
+#define JSONL_HASH_MIXER UINT64_C(0x9E3779B97F4A7C15)
+
 #define JSONL_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 JSONL_INLINE bool
@@ -140,6 +152,40 @@ JSONL_INLINE bool
 jsonl_is_byte_order_mark(const char *text)
 {
 	return memcmp(text, "\xEF\xBB\xBF", 3) == 0;
+}
+
+/*
+ * What may stand before a line or a value in any amount: the NULs of a hole in
+ * a file, and the record separator of RFC 7464.
+ */
+JSONL_INLINE bool
+jsonl_is_filler(char c)
+{
+	return c == '\0' || c == '\x1E';
+}
+
+JSONL_INLINE size_t
+jsonl_filler_length(const char *text, size_t length)
+{
+	size_t at = 0;
+
+	while (at + 8 <= length && jsonl_load_word(text + at) == 0)
+		at += 8;
+	while (at < length && jsonl_is_filler(text[at]))
+		at++;
+	return at;
+}
+
+/* The filler and the byte order mark at the start of a line. */
+JSONL_INLINE size_t
+jsonl_lead_in_length(const char *line, size_t length)
+{
+	size_t at = jsonl_filler_length(line, length);
+
+	if (length - at < 3 || !jsonl_is_byte_order_mark(line + at))
+		return at;
+	at += 3;
+	return at + jsonl_filler_length(line + at, length - at);
 }
 
 #endif

@@ -2,7 +2,7 @@
  * jsonc.c
  *	  The bridge to json-c, the lenient parser.
  *
- * json-c changes some values without a word, so each line that it accepts is
+ * json-c changes some values without a word, so each line is first
  * searched for those.  Its json_object type clashes with a function of
  * PostgreSQL's: no other file may include it.
  */
@@ -10,13 +10,18 @@
 
 #include <errno.h>
 #include <json-c/json.h>
+#include <stdlib.h>
 
 #include "json/numbers.h"
 #include "json/strings.h"
 
-/* A walk through a line that json-c has accepted. */
+/* json-c gets about this much of a line between checks for interrupts. */
+#define PIECE_LENGTH ((size_t) 64 * 1024)
+
+/* A walk through a line, whose findings count only if json-c accepts it. */
 typedef struct Search
 {
+	const char *start;
 	const char *at;
 	const char *end;
 	bool string_has_nul;
@@ -76,62 +81,104 @@ pass_number(Search *search)
 	return NULL;
 }
 
+/*
+ * json-c can miss the end of a comment that has a star before its closing one,
+ * and then drops all up to the end of the next.  It gets a copy without that
+ * star.
+ */
 static void
-pass_comment(Search *search)
+blank_star(JsonlJsonc *jsonc, const Search *search, const char *star)
+{
+	size_t length = search->end - search->start;
+
+	if (!jsonc->copy && (jsonc->copy = malloc(length)))
+		memcpy(jsonc->copy, search->start, length);
+	if (jsonc->copy)
+		jsonc->copy[star - search->start] = ' ';
+	else
+		jsonc->out_of_memory = true;
+}
+
+static void
+pass_comment(JsonlJsonc *jsonc, Search *search)
 {
 	const char *closing = search->at[1] == '*' ? "*/" : "\n";
+	const char *body = search->at + 2;
 	size_t length = strlen(closing);
 
-	search->at += 2;
-	while (search->at < search->end &&
-		   memcmp(search->at, closing, length) != 0)
+	for (search->at = body;
+		 search->at < search->end && memcmp(search->at, closing, length) != 0;)
 		search->at++;
+	if (*closing == '*' && search->at > body && search->at < search->end &&
+		search->at[-1] == '*')
+		blank_star(jsonc, search, search->at - 1);
 	search->at += length;
 }
 
-static JsonlStatus
+static const char *
 find_alteration(JsonlJsonc *jsonc, Search *search)
 {
-	while (search->at < search->end && !jsonc->reason)
+	const char *alteration = NULL;
+
+	while (search->at < search->end && !alteration)
 	{
 		char c = *search->at;
 
 		if (c == '"' || c == '\'')
-			jsonc->reason = pass_string(search);
+			alteration = pass_string(search);
 		else if (jsonl_is_digit(c) ||
 				 (c == '-' && (search->at[1] | 0x20) != 'i'))
-			jsonc->reason = pass_number(search);
+			alteration = pass_number(search);
 		else if (c == '/')
-			pass_comment(search);
+			pass_comment(jsonc, search);
 		else if (c == ':' && search->string_has_nul)
-			jsonc->reason = "json-c would cut a key at \\u0000";
+			alteration = "json-c would cut a key at \\u0000";
 		else
 			search->at++;
 	}
-	return jsonc->reason ? JSONL_ALTERED_BY_JSONC : JSONL_OK;
+	return alteration;
+}
+
+/* A piece ends at a comma, where json-c is in no number and no escape. */
+static enum json_tokener_error
+parse_piece(JsonlJsonc *jsonc, const char *start, size_t length)
+{
+	const char *comma =
+		length > PIECE_LENGTH ?
+			memchr(start + PIECE_LENGTH, ',', length - PIECE_LENGTH) :
+			NULL;
+
+	if (jsonc->check_interrupts)
+		jsonc->check_interrupts();
+	errno = 0;
+	jsonc->tree = json_tokener_parse_ex(
+		jsonc->tokener, start,
+		(int) (comma ? (size_t) (comma + 1 - start) : length));
+	jsonc->error_at += json_tokener_get_parse_end(jsonc->tokener);
+
+	/* 0.16 can report success with part of the tree missing. */
+	jsonc->out_of_memory = errno == ENOMEM;
+	return json_tokener_get_error(jsonc->tokener);
 }
 
 static JsonlStatus
 build_tree(JsonlJsonc *jsonc, const char *start, size_t length)
 {
-	enum json_tokener_error error;
+	enum json_tokener_error error = json_tokener_continue;
 
-	errno = 0;
 	json_object_put(jsonc->tree);
 	jsonc->tree = NULL;
+	jsonc->error_at = 0;
 	if (!jsonc->tokener)
 		jsonc->tokener = json_tokener_new_ex(JSONL_MAX_DEPTH + 1);
-	if (jsonc->tokener)
-		jsonc->tree =
-			json_tokener_parse_ex(jsonc->tokener, start, (int) length);
-
-	/* 0.16 can report success with part of the tree missing. */
-	jsonc->out_of_memory = errno == ENOMEM || !jsonc->tokener;
+	jsonc->out_of_memory |= !jsonc->tokener;
+	while (!jsonc->out_of_memory && error == json_tokener_continue &&
+		   jsonc->error_at < length)
+		error = parse_piece(jsonc, start + jsonc->error_at,
+							length - jsonc->error_at);
 	if (jsonc->out_of_memory)
 		return JSONL_REFUSED_BY_JSONC;
 
-	error = json_tokener_get_error(jsonc->tokener);
-	jsonc->error_at = json_tokener_get_parse_end(jsonc->tokener);
 	if (error == json_tokener_error_depth)
 		return JSONL_TOO_DEEP;
 	if (error == json_tokener_continue)
@@ -143,26 +190,42 @@ build_tree(JsonlJsonc *jsonc, const char *start, size_t length)
 	return jsonc->reason ? JSONL_REFUSED_BY_JSONC : JSONL_OK;
 }
 
+static void
+free_copy(JsonlJsonc *jsonc)
+{
+	free(jsonc->copy);
+	jsonc->copy = NULL;
+}
+
 JsonlStatus
 jsonl_jsonc_parse(JsonlJsonc *jsonc, JsonlText line)
 {
-	Search search = {.at = line.start, .end = line.start + line.length};
+	const char *start =
+		line.start + jsonl_lead_in_length(line.start, line.length);
+	const char *end = line.start + line.length;
+	const char *alteration;
+	Search search;
 	JsonlStatus status;
 
+	JSONL_ASSERT(line.length > 0 && end[-1] == '\n' && !jsonc->copy);
 	jsonc->reason = NULL;
-	search.at += jsonl_is_byte_order_mark(search.at) ? 3 : 0;
-	while (search.at < search.end && jsonl_is_space(*search.at))
-		search.at++;
-	if (search.at == search.end)
+	jsonc->out_of_memory = false;
+	while (start < end && jsonl_is_space(*start))
+		start++;
+	if (start == end)
 		return JSONL_BLANK;
 
-	status = build_tree(jsonc, search.at, search.end - search.at);
-	if (status == JSONL_OK)
+	search = (Search){.start = start, .at = start, .end = end};
+	alteration = find_alteration(jsonc, &search);
+	status = build_tree(jsonc, jsonc->copy ? jsonc->copy : start, end - start);
+	free_copy(jsonc);
+	if (status == JSONL_OK && alteration)
 	{
-		status = find_alteration(jsonc, &search);
-		jsonc->error_at = 0;
+		status = JSONL_ALTERED_BY_JSONC;
+		jsonc->reason = alteration;
+		jsonc->error_at = search.at - start;
 	}
-	jsonc->error_at += search.at - line.start;
+	jsonc->error_at += start - line.start;
 	if (jsonc->error_at >= line.length)
 		jsonc->error_at = line.length - 1;
 
@@ -188,6 +251,7 @@ jsonl_jsonc_compact(JsonlJsonc *jsonc)
 void
 jsonl_jsonc_release(JsonlJsonc *jsonc)
 {
+	free_copy(jsonc);
 	json_object_put(jsonc->tree);
 	if (jsonc->tokener)
 		json_tokener_free(jsonc->tokener);

@@ -13,6 +13,8 @@
 /* Starts as zeros.  Its memory is malloc's, until jsonl_jsonc_release(). */
 typedef struct JsonlJsonc
 {
+	void (*check_interrupts)(void); /* may longjmp; may be NULL */
+	char *copy; /* of a line whose comments had to be changed */
 	void *tokener;
 	void *tree;
 	bool out_of_memory;

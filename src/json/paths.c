@@ -2,10 +2,14 @@
  * paths.c
  *	  The tree of places in a line whose values the caller wants.
  *
- * Members are found through one hash table that ignores ASCII case, so a key
- * and its other spellings share a bucket.  The allocator owns all memory.
+ * Members are found through one hash table that ignores ASCII case and
+ * separators, so a key and its other spellings share a bucket.  The allocator
+ * owns all memory.
  */
 #include "json/paths.h"
+
+/* As in "a - b".  A limit lets long keys be passed over unread. */
+#define LONGEST_SEPARATOR 3
 
 static char
 lower_case(char c)
@@ -13,39 +17,108 @@ lower_case(char c)
 	return (char) (c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
 }
 
+static bool
+is_separator(char c)
+{
+	return c == '_' || c == '-' || c == ' ';
+}
+
+static bool
+is_in_word(char c)
+{
+	return (unsigned char) c >= 0x80 || jsonl_is_digit(c) ||
+		   (lower_case(c) >= 'a' && lower_case(c) <= 'z');
+}
+
+/*
+ * Take a key's next byte in lower case, passing a separator between words.
+ * Digits have no capitals to show where it was, so "1-12" is not "11-2".
+ */
+static char
+take_folded(JsonlText key, size_t *at)
+{
+	size_t start = *at;
+	size_t end = start;
+
+	while (end + 1 < key.length && end - start < LONGEST_SEPARATOR &&
+		   is_separator(key.start[end]))
+		end++;
+	if (end > start && start > 0 && is_in_word(key.start[start - 1]) &&
+		is_in_word(key.start[end]))
+	{
+		*at = end;
+		if (jsonl_is_digit(key.start[start - 1]) &&
+			jsonl_is_digit(key.start[end]))
+			return '_';
+	}
+	return lower_case(key.start[(*at)++]);
+}
+
+JsonlKeyMatch
+jsonl_match_key(JsonlText name, JsonlText key)
+{
+	size_t in_name = 0;
+	size_t in_key = 0;
+
+	if (name.length == key.length)
+	{
+		size_t at = 0;
+
+		if (memcmp(name.start, key.start, key.length) == 0)
+			return JSONL_MATCH_EXACT;
+		while (at < key.length &&
+			   lower_case(name.start[at]) == lower_case(key.start[at]))
+			at++;
+		if (at == key.length)
+			return JSONL_MATCH_CASE;
+	}
+	while (in_name < name.length && in_key < key.length)
+	{
+		if (take_folded(name, &in_name) != take_folded(key, &in_key))
+			return JSONL_MATCH_NONE;
+	}
+	return in_name == name.length && in_key == key.length ?
+			   JSONL_MATCH_SEPARATORS :
+			   JSONL_MATCH_NONE;
+}
+
+JsonlSpelling
+jsonl_key_spelling(const JsonlPath *path, JsonlText key)
+{
+	uint64_t hash = 0;
+
+	if (path->loosest == JSONL_MATCH_EXACT)
+		return 0;
+	for (size_t i = 0; i < key.length; i++)
+	{
+		hash = (hash + (unsigned char) key.start[i]) * JSONL_HASH_MIXER;
+		hash ^= hash >> 32;
+	}
+	return (uint64_t) jsonl_match_key(jsonl_path_key(path), key) << 62 |
+		   hash >> 2;
+}
+
 static JsonlPath **
-bucket_of(const JsonlPaths *paths, const JsonlPath *parent, const char *key,
-		  size_t length)
+bucket_of(const JsonlPaths *paths, const JsonlPath *parent, JsonlText key)
 {
 	uint64_t hash = (uintptr_t) parent;
 
-	for (size_t i = 0; i < length; i++)
-		hash = hash * 31 + (unsigned char) lower_case(key[i]);
-	hash *= UINT64_C(0x9E3779B97F4A7C15);
+	for (size_t i = 0; i < key.length; i++)
+	{
+		if (!is_separator(key.start[i]))
+			hash = hash * 31 + (key.start[i] | 0x20);
+	}
+	hash *= JSONL_HASH_MIXER;
 	return &paths->buckets[(hash >> 32) & (paths->bucket_count - 1)];
 }
 
 static bool
-key_fits(const JsonlPath *path, const char *key)
+takes_key(const JsonlPath *path, const JsonlPath *parent, JsonlText key)
 {
-	for (size_t i = 0; i < path->key_length; i++)
-	{
-		if (path->key[i] != (path->other_case ? lower_case(key[i]) : key[i]))
-			return false;
-	}
-	return true;
-}
-
-static JsonlPath *
-find_member(const JsonlPaths *paths, const JsonlPath *parent, const char *key,
-			size_t length, bool other_case)
-{
-	JsonlPath *path = *bucket_of(paths, parent, key, length);
-
-	while (path && !(path->parent == parent && path->key_length == length &&
-					 path->other_case == other_case && key_fits(path, key)))
-		path = path->same_bucket;
-	return path;
+	if (path->parent != parent || (path->loosest < JSONL_MATCH_SEPARATORS &&
+								   path->key_length != key.length))
+		return false;
+	return jsonl_match_key(jsonl_path_key(path), key) <= path->loosest;
 }
 
 static JsonlPath *
@@ -60,23 +133,30 @@ insert_path(JsonlPaths *paths, JsonlPath *parent, JsonlPath **list)
 	return path;
 }
 
-static JsonlPath *
-add_member(JsonlPaths *paths, JsonlPath *parent, const char *key,
-		   size_t length, bool other_case)
+JsonlPath *
+jsonl_path_loose(JsonlPaths *paths, JsonlPath *parent, JsonlText key,
+				 JsonlKeyMatch loosest)
 {
-	JsonlPath **bucket = bucket_of(paths, parent, key, length);
-	JsonlPath *path = find_member(paths, parent, key, length, other_case);
+	JsonlPath **bucket = bucket_of(paths, parent, key);
+	size_t longest = loosest == JSONL_MATCH_SEPARATORS ?
+						 key.length * (1 + LONGEST_SEPARATOR) :
+						 key.length;
+	JsonlPath *path;
 
-	if (path)
-		return path;
+	JSONL_ASSERT(loosest != JSONL_MATCH_NONE);
+	for (path = *bucket; path; path = path->same_bucket)
+	{
+		if (path->loosest == loosest && takes_key(path, parent, key))
+			return path;
+	}
 	path = insert_path(paths, parent, &parent->members);
-	path->key = key;
-	path->key_length = length;
-	path->other_case = other_case;
+	path->key = key.start;
+	path->key_length = key.length;
+	path->loosest = loosest;
 	path->same_bucket = *bucket;
 	*bucket = path;
-	if (length > paths->longest_key)
-		paths->longest_key = length;
+	if (longest > paths->longest_key)
+		paths->longest_key = longest;
 	return path;
 }
 
@@ -99,14 +179,8 @@ JsonlPath *
 jsonl_path_member(JsonlPaths *paths, JsonlPath *parent, const char *key,
 				  size_t length)
 {
-	return add_member(paths, parent, key, length, false);
-}
-
-JsonlPath *
-jsonl_path_other_case(JsonlPaths *paths, JsonlPath *parent, const char *key,
-					  size_t length)
-{
-	return add_member(paths, parent, key, length, true);
+	return jsonl_path_loose(paths, parent, (JsonlText){key, length},
+							JSONL_MATCH_EXACT);
 }
 
 JsonlPath *
@@ -141,38 +215,30 @@ JsonlPath *
 jsonl_path_find(const JsonlPaths *paths, const JsonlPath *parent,
 				const char *key, size_t length)
 {
-	JsonlPath *path = find_member(paths, parent, key, length, false);
+	JsonlText text = {key, length};
+	JsonlPath *best = NULL;
 
-	return path ? path : find_member(paths, parent, key, length, true);
+	for (JsonlPath *path = *bucket_of(paths, parent, text); path;
+		 path = path->same_bucket)
+	{
+		if ((!best || path->loosest < best->loosest) &&
+			takes_key(path, parent, text))
+			best = path;
+	}
+	return best;
 }
 
 JsonlPath *
-jsonl_path_next_spelling(const JsonlPaths *paths, const JsonlPath *other_case,
-						 const JsonlPath *previous)
+jsonl_path_next_alike(const JsonlPaths *paths, const JsonlPath *path,
+					  const JsonlPath *previous)
 {
-	JsonlPath *path = previous ?
-						  previous->same_bucket :
-						  *bucket_of(paths, other_case->parent,
-									 other_case->key, other_case->key_length);
+	JsonlText key = jsonl_path_key(path);
+	JsonlPath *next = previous ? previous->same_bucket :
+								 *bucket_of(paths, path->parent, key);
 
-	while (path &&
-		   !(path != other_case && path->parent == other_case->parent &&
-			 path->key_length == other_case->key_length &&
-			 key_fits(other_case, path->key)))
-		path = path->same_bucket;
-	return path;
-}
-
-uint64_t
-jsonl_key_spelling(const char *key, size_t length)
-{
-	uint64_t spelling = 0;
-
-	/* Only ASCII can differ, and a name has fewer than 64 such bytes. */
-	for (size_t i = 0; i < length; i++)
-	{
-		if ((unsigned char) key[i] < 0x80)
-			spelling = spelling << 1 | (lower_case(key[i]) != key[i]);
-	}
-	return spelling;
+	while (next &&
+		   (next == path || next->parent != path->parent ||
+			jsonl_match_key(key, jsonl_path_key(next)) == JSONL_MATCH_NONE))
+		next = next->same_bucket;
+	return next;
 }

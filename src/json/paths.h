@@ -10,6 +10,20 @@
 /* The slot that takes the values nobody wants, which saves a branch. */
 #define JSONL_NO_SLOT 0
 
+/* How nearly a key spells a name, best first. */
+typedef enum JsonlKeyMatch
+{
+	JSONL_MATCH_EXACT,
+	JSONL_MATCH_CASE,		/* but for ASCII case */
+	JSONL_MATCH_SEPARATORS, /* and for _, - and space between words */
+	JSONL_MATCH_NONE
+} JsonlKeyMatch;
+
+/* Tells apart the keys that match one path loosely.  0 is the exact key. */
+typedef uint64_t JsonlSpelling;
+
+#define JSONL_SPELLING_MATCH(spelling) ((JsonlKeyMatch) ((spelling) >> 62))
+
 typedef struct JsonlPath
 {
 	struct JsonlPath *parent;
@@ -20,11 +34,12 @@ typedef struct JsonlPath
 	const char *key; /* unescaped UTF-8; NULL for an element */
 	size_t key_length;
 	uint32_t index;
-	bool other_case;   /* stands for the key's spellings that have no path */
-	bool has_reader;   /* the caller's note that a column reads this value */
-	bool leads_on;	   /* a path below it has a slot */
-	uint32_t slot;	   /* where the scanner puts its span */
-	uint64_t spelling; /* of the last key that other_case matched */
+	JsonlKeyMatch
+		loosest;	 /* of the keys that it takes, if no other path does */
+	bool has_reader; /* the caller's note that a column reads this value */
+	bool leads_on;	 /* a path below it has a slot */
+	uint32_t slot;	 /* where the scanner puts its span */
+	JsonlSpelling spelling; /* of the last key that it took */
 	struct JsonlStep *step; /* the scanner's way here, when it has no other */
 } JsonlPath;
 
@@ -34,37 +49,46 @@ typedef struct JsonlPaths
 	JsonlPath root;
 	JsonlPath **buckets;
 	size_t bucket_count;
-	size_t longest_key;
+	size_t longest_key; /* that any path takes */
 	uint32_t slot_count;
 } JsonlPaths;
 
 extern JsonlPaths *jsonl_paths_create(const JsonlAllocator *allocator,
 									  size_t expected_count);
 
-/* These three find the path or add it.  The key must outlive the tree. */
+/* These find the path or add it.  The key must outlive the tree. */
 extern JsonlPath *jsonl_path_member(JsonlPaths *paths, JsonlPath *parent,
 									const char *key, size_t length);
 extern JsonlPath *jsonl_path_element(JsonlPaths *paths, JsonlPath *parent,
 									 uint32_t index);
 
-/* "key" has no ASCII capitals and at most 64 ASCII bytes. */
-extern JsonlPath *jsonl_path_other_case(JsonlPaths *paths, JsonlPath *parent,
-										const char *key, size_t length);
+/*
+ * A loose path takes the keys that match "key" no worse than "loosest", and
+ * have no stricter path.  Of several in one object it keeps the best match.
+ */
+extern JsonlPath *jsonl_path_loose(JsonlPaths *paths, JsonlPath *parent,
+								   JsonlText key, JsonlKeyMatch loosest);
 
 /* Have the scanner record the path's value, and return its slot. */
 extern uint32_t jsonl_path_capture(JsonlPaths *paths, JsonlPath *path);
 
-/* The member with this key, else the other_case path that fits, else NULL. */
+/* The strictest path that takes this key, or NULL. */
 extern JsonlPath *jsonl_path_find(const JsonlPaths *paths,
 								  const JsonlPath *parent, const char *key,
 								  size_t length);
 
-/* After "previous", or first if NULL, a member that other_case would fit. */
-extern JsonlPath *jsonl_path_next_spelling(const JsonlPaths *paths,
-										   const JsonlPath *other_case,
-										   const JsonlPath *previous);
+/* After "previous", or first if NULL, a sibling whose key matches at all. */
+extern JsonlPath *jsonl_path_next_alike(const JsonlPaths *paths,
+										const JsonlPath *path,
+										const JsonlPath *previous);
 
-/* A bit for each ASCII byte of the key, set for the capitals. */
-extern uint64_t jsonl_key_spelling(const char *key, size_t length);
+extern JsonlKeyMatch jsonl_match_key(JsonlText name, JsonlText key);
+extern JsonlSpelling jsonl_key_spelling(const JsonlPath *path, JsonlText key);
+
+static inline JsonlText
+jsonl_path_key(const JsonlPath *path)
+{
+	return (JsonlText){path->key, path->key_length};
+}
 
 #endif

@@ -192,7 +192,7 @@ pass_line(JsonlScanner *scanner, const char *text, size_t at, JsonlSpan *spans)
 
 	if (JSONL_UNLIKELY(text[at] != '{'))
 	{
-		at += jsonl_is_byte_order_mark(text + at) ? 3 : 0;
+		at += jsonl_lead_in_length(text + at, scanner->chunk.length - at);
 		start = at = jsonl_pass_space(scanner, at);
 		if (text[at] == '\n')
 			return jsonl_fail(scanner, JSONL_BLANK, at);

@@ -37,9 +37,15 @@ jsonl_scanner_capacity(const JsonlScanner *scanner)
 }
 
 void
-jsonl_scanner_feed(JsonlScanner *scanner, const JsonlChunk *chunk)
+jsonl_scanner_replace_bad_utf8(JsonlScanner *scanner)
 {
-	size_t stretches = chunk->length / JSONL_STRETCH + 1;
+	scanner->replaces_bad_utf8 = true;
+}
+
+static void
+index_chunk(JsonlScanner *scanner)
+{
+	size_t stretches = scanner->chunk.length / JSONL_STRETCH + 1;
 	size_t map_size = stretches * (JSONL_STRETCH / 8);
 
 	jsonl_buffer_reserve(&scanner->maps, &scanner->paths->allocator,
@@ -47,10 +53,23 @@ jsonl_scanner_feed(JsonlScanner *scanner, const JsonlChunk *chunk)
 	scanner->string_stops = (uint8_t *) scanner->maps.bytes;
 	scanner->non_digits = scanner->string_stops + map_size;
 	scanner->suspect_stretches = scanner->non_digits + map_size;
-	scanner->chunk = *chunk;
-	scanner->position = 0;
-	scanner->lines_done = 0;
 	jsonl_variant->index_chunk(scanner);
+}
+
+void
+jsonl_scanner_feed(JsonlScanner *scanner, const JsonlChunk *chunk)
+{
+	JSONL_ASSERT(chunk->length > 0 && chunk->text[chunk->length - 1] == '\n');
+	JSONL_ASSERT(scanner->lines.slot_count == scanner->paths->slot_count);
+	scanner->input = scanner->chunk = *chunk;
+	scanner->input_position = scanner->position = 0;
+	scanner->lines_done = 0;
+	index_chunk(scanner);
+	if (scanner->any_suspect && scanner->replaces_bad_utf8)
+	{
+		jsonl_repair_chunk(scanner);
+		index_chunk(scanner);
+	}
 }
 
 JsonlScannedLines *
@@ -62,6 +81,7 @@ jsonl_scanner_next(JsonlScanner *scanner, int limit)
 	int capacity = jsonl_scanner_capacity(scanner);
 
 	lines->text = scanner->chunk.text;
+	lines->input_start = lines->start;
 	lines->count = lines->irregular = 0;
 	lines->has_nonfinite = lines->has_bad_character = false;
 	lines->has_long_exponent = false;
@@ -81,6 +101,10 @@ jsonl_scanner_next(JsonlScanner *scanner, int limit)
 	jsonl_variant->scan_lines(scanner, limit);
 	if (scanner->any_suspect)
 		jsonl_check_suspect_lines(scanner);
+	if (scanner->chunk.text != scanner->input.text)
+		jsonl_trace_repaired_lines(scanner);
+	JSONL_ASSERT(lines->count > 0 &&
+				 scanner->position <= scanner->chunk.length);
 	scanner->lines_done += lines->count;
 	return lines;
 }
@@ -88,14 +112,14 @@ jsonl_scanner_next(JsonlScanner *scanner, int limit)
 JsonlScannedLines *
 jsonl_scanner_scan_copy(JsonlScanner *scanner, JsonlText value)
 {
-	JsonlChunk chunk = {NULL, value.length + 1, &scanner->copy_record};
+	JsonlChunk chunk = {NULL, value.length + 1, &scanner->copy_bounds};
 
 	jsonl_buffer_reserve(&scanner->copy, &scanner->paths->allocator,
 						 chunk.length);
 	memcpy(scanner->copy.bytes, value.start, value.length);
 	scanner->copy.bytes[value.length] = '\n';
 	memset(scanner->copy.bytes + chunk.length, 0, JSONL_PADDING);
-	scanner->copy_record.end = (uint32_t) value.length;
+	scanner->copy_bounds.end = (uint32_t) value.length;
 	chunk.text = scanner->copy.bytes;
 	jsonl_scanner_feed(scanner, &chunk);
 	return jsonl_scanner_next(scanner, 1);

@@ -45,13 +45,15 @@ typedef struct JsonlSpan
 	uint32_t length;
 } JsonlSpan;
 
-/* The length given to an other_case path that two spellings matched. */
+/* The length given to a loose path that two spellings matched alike. */
 #define JSONL_AMBIGUOUS UINT32_MAX
 
 /* Consecutive lines of one chunk, blank and malformed ones included. */
 typedef struct JsonlScannedLines
 {
-	const char *text; /* the chunk's, which spans point into */
+	const char
+		*text; /* the chunk's or its repaired copy's; spans point here */
+	const uint32_t *input_start; /* like "start", in the chunk as it was fed */
 	int count;
 	int irregular;			/* how many are not JSONL_OK */
 	bool has_nonfinite;		/* NaN or an infinity may occur */
@@ -61,7 +63,7 @@ typedef struct JsonlScannedLines
 	JsonlSpan *spans; /* slot_count for each line */
 	uint32_t start[JSONL_BATCH_LINES + 1];
 	uint8_t status[JSONL_BATCH_LINES];
-	uint32_t error_at[JSONL_BATCH_LINES]; /* bytes from the line's start */
+	uint32_t error_at[JSONL_BATCH_LINES]; /* bytes from its input_start */
 } JsonlScannedLines;
 
 typedef struct JsonlScanner JsonlScanner;
@@ -69,6 +71,9 @@ typedef struct JsonlScanner JsonlScanner;
 /* The tree must be complete, and serves this scanner only. */
 extern JsonlScanner *jsonl_scanner_create(JsonlPaths *paths,
 										  bool objects_only);
+
+/* From now on, read bytes that are not UTF-8 as U+FFFD. */
+extern void jsonl_scanner_replace_bad_utf8(JsonlScanner *scanner);
 
 /* The most lines that it scans at a time; fewer, the more values each has. */
 extern int jsonl_scanner_capacity(const JsonlScanner *scanner);

@@ -44,7 +44,7 @@ struct JsonlStep
 	JsonlStep *element;	 /* for the elements, if its value is an array */
 	JsonlStep *parent;
 	JsonlPath *path; /* NULL if nothing in its value is wanted */
-	uint64_t spelling;
+	JsonlSpelling spelling;
 	int child_count;
 };
 
@@ -82,12 +82,19 @@ struct JsonlScanner
 	JsonlStep *found; /* jsonl_read_step()'s second result */
 	JsonlBuffer key;
 	JsonlBuffer copy;
-	JsonlDocumentValue copy_record;
+	JsonlDocumentValue copy_bounds;
+
+	bool replaces_bad_utf8;
+	JsonlChunk input; /* as it was fed, where "chunk" may be a repaired copy */
+	size_t input_position;
+	JsonlBuffer repaired;
+	JsonlBuffer repaired_values;
 
 	JsonlStatus error;
 	size_t error_at;
 	int span_rows; /* the lines that lines.spans has room for */
 	JsonlScannedLines lines;
+	uint32_t input_start[JSONL_BATCH_LINES + 1];
 	JsonlFrame frames[JSONL_MAX_DEPTH + 1];
 };
 
@@ -98,6 +105,10 @@ extern size_t jsonl_read_step(JsonlScanner *scanner, JsonlStep *parent,
 extern JsonlStep *jsonl_path_step(JsonlScanner *scanner, JsonlPath *path);
 extern JsonlStep *jsonl_element_step(JsonlScanner *scanner, JsonlStep *array);
 extern uint32_t jsonl_repeat_key(const JsonlStep *step, JsonlSpan *spans);
+
+/* repair.c */
+extern void jsonl_repair_chunk(JsonlScanner *scanner);
+extern void jsonl_trace_repaired_lines(JsonlScanner *scanner);
 
 /* syntax.c */
 extern size_t jsonl_fail(JsonlScanner *scanner, JsonlStatus status, size_t at);

@@ -27,7 +27,8 @@ aim_step(JsonlStep *step, JsonlPath *path)
 		return;
 	step->path = path;
 	step->slot = path->slot;
-	step->watched = path->key && (path->leads_on || path->other_case);
+	step->watched =
+		path->key && (path->leads_on || path->loosest != JSONL_MATCH_EXACT);
 }
 
 static JsonlStep *
@@ -84,16 +85,16 @@ JSONL_INLINE JsonlStep **
 entry_for(const JsonlScanner *scanner, const JsonlStep *parent,
 		  const char *bytes, size_t length)
 {
-	const uint64_t mixer = UINT64_C(0x9E3779B97F4A7C15);
 	size_t mask = scanner->learned_size - 1;
 	size_t last = length > 8 ? length - 8 : 0;
 	unsigned excess = length < 8 ? (unsigned) (8 - length) * 8 : 0;
 	uint64_t head = jsonl_load_word(bytes) << excess;
 	uint64_t tail = jsonl_load_word(bytes + last) << excess;
 	uint64_t middle = jsonl_load_word(bytes + last / 2) << excess;
-	uint64_t hash = (head + (uintptr_t) parent) * mixer + (middle >> 7);
+	uint64_t hash =
+		(head + (uintptr_t) parent) * JSONL_HASH_MIXER + (middle >> 7);
 
-	hash = (hash ^ (hash >> 32) ^ (tail >> 16)) * mixer;
+	hash = (hash ^ (hash >> 32) ^ (tail >> 16)) * JSONL_HASH_MIXER;
 	for (size_t i = (hash >> 40) & mask;; i = (i + 1) & mask)
 	{
 		const JsonlStep *step = scanner->learned[i];
@@ -131,7 +132,7 @@ remember_step(JsonlScanner *scanner, JsonlStep *step)
 /* The path that a key, as written with its quotes, leads to. */
 static JsonlPath *
 path_of_key(JsonlScanner *scanner, const JsonlPath *parent, JsonlText key,
-			uint64_t *spelling)
+			JsonlSpelling *spelling)
 {
 	const char *name = key.start + 1;
 	ptrdiff_t length = (ptrdiff_t) key.length - 2;
@@ -149,9 +150,11 @@ path_of_key(JsonlScanner *scanner, const JsonlPath *parent, JsonlText key,
 		if (length < 0)
 			return NULL;
 	}
+	if ((size_t) length > scanner->paths->longest_key)
+		return NULL;
 	path = jsonl_path_find(scanner->paths, parent, name, length);
-	if (path && path->other_case)
-		*spelling = jsonl_key_spelling(name, length);
+	if (path)
+		*spelling = jsonl_key_spelling(path, (JsonlText){name, length});
 	return path;
 }
 
@@ -162,7 +165,7 @@ step_for_new_bytes(JsonlScanner *scanner, JsonlStep *parent, JsonlText bytes,
 {
 	int budget =
 		parent == scanner->root ? MOST_TOP_LEVEL_STEPS : MOST_NESTED_STEPS;
-	uint64_t spelling = 0;
+	JsonlSpelling spelling = 0;
 	JsonlPath *path =
 		key.length ? path_of_key(scanner, parent->path, key, &spelling) : NULL;
 	JsonlStep *step;
@@ -275,18 +278,25 @@ forget_below(const JsonlPath *path, JsonlSpan *spans)
 }
 
 /*
- * A watched key has come again in one line.  The last one wins, with all that
- * is below it, unless they are spelled differently.  Returns the slot to use.
+ * A watched path has come again in one line.  The better match wins.  Among
+ * equals the last does, with all that is below it, unless they are spelled
+ * differently.  Returns the slot to use.
  */
 uint32_t
 jsonl_repeat_key(const JsonlStep *step, JsonlSpan *spans)
 {
+	JsonlPath *path = step->path;
 	JsonlSpan *span = &spans[step->slot];
+	JsonlKeyMatch earlier = JSONL_SPELLING_MATCH(path->spelling);
+	JsonlKeyMatch match = JSONL_SPELLING_MATCH(step->spelling);
 
-	if (step->path->spelling != step->spelling)
+	JSONL_ASSERT(step->watched && step->slot != JSONL_NO_SLOT);
+	if (match == earlier && path->spelling != step->spelling)
 		span->length = JSONL_AMBIGUOUS;
-	if (span->length == JSONL_AMBIGUOUS)
+	if (match > earlier ||
+		(match == earlier && span->length == JSONL_AMBIGUOUS))
 		return JSONL_NO_SLOT;
-	forget_below(step->path, spans);
+	path->spelling = step->spelling;
+	forget_below(path, spans);
 	return step->slot;
 }

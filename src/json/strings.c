@@ -16,26 +16,36 @@ const uint8_t jsonl_hex_digits[256] = {
 	['C'] = 28, ['D'] = 29, ['E'] = 30, ['F'] = 31,
 };
 
-/* The length of the valid sequence that starts with a byte over 127, or 0. */
+/*
+ * How many bytes, from one over 127, begin a valid sequence.  *whole is set to
+ * the length that it should have.
+ */
 static size_t
-sequence_length(const unsigned char *bytes, size_t available)
+sequence_prefix(const unsigned char *bytes, size_t available, size_t *whole)
 {
-	static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-	size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-	uint32_t code = bytes[0] & (0x7F >> length);
+	/* The second byte shows an overlong form, a surrogate or too high a code.
+	 */
+	unsigned low = bytes[0] == 0xE0 ? 0xA0 : bytes[0] == 0xF0 ? 0x90 : 0x80;
+	unsigned high = bytes[0] == 0xED ? 0x9F : bytes[0] == 0xF4 ? 0x8F : 0xBF;
+	size_t length = 2;
 
-	if (bytes[0] < 0xC0 || bytes[0] > 0xF7 || length > available)
-		return 0;
-	for (size_t i = 1; i < length; i++)
-	{
-		if ((bytes[i] & 0xC0) != 0x80)
-			return 0;
-		code = code << 6 | (bytes[i] & 0x3F);
-	}
-	if (code < smallest[length] || code > 0x10FFFF ||
-		jsonl_is_bad_character(code))
-		return 0;
+	*whole = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
+	if (bytes[0] < 0xC2 || bytes[0] > 0xF4 || available < 2 ||
+		bytes[1] < low || bytes[1] > high)
+		return 1;
+	while (length < *whole && length < available &&
+		   (bytes[length] & 0xC0) == 0x80)
+		length++;
 	return length;
+}
+
+/* The "maximal subpart" of the Unicode Standard, as browsers count it. */
+size_t
+jsonl_bad_utf8_length(const char *text, size_t length)
+{
+	size_t whole;
+
+	return sequence_prefix((const unsigned char *) text, length, &whole);
 }
 
 /* How many leading bytes are valid UTF-8.  The text needs no padding. */
@@ -44,17 +54,16 @@ jsonl_valid_utf8_prefix(const char *text, size_t length)
 {
 	const unsigned char *bytes = (const unsigned char *) text;
 	size_t at = 0;
-	size_t step = 1;
 
-	for (; at < length && step > 0; at += step)
+	for (size_t step; at < length; at += step)
 	{
 		if (length - at >= 8 &&
 			(jsonl_load_word(bytes + at) & JSONL_EACH_BYTE(0x80)) == 0)
 			step = 8;
 		else if (bytes[at] < 0x80)
 			step = 1;
-		else
-			step = sequence_length(bytes + at, length - at);
+		else if (sequence_prefix(bytes + at, length - at, &step) < step)
+			break;
 	}
 	return at;
 }

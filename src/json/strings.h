@@ -20,6 +20,9 @@ extern const uint8_t jsonl_hex_digits[256];
 
 extern size_t jsonl_valid_utf8_prefix(const char *text, size_t length);
 
+/* Where that prefix ends, how many bytes one U+FFFD stands for. */
+extern size_t jsonl_bad_utf8_length(const char *text, size_t length);
+
 /*
  * Write the contents of a checked string, given with its quotes.  They are
  * never longer than it.  Returns their length, or -1 at a bad character that

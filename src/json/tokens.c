@@ -10,6 +10,7 @@ jsonl_container_end(const char *opening)
 {
 	const char *at = opening + 1;
 
+	JSONL_ASSERT(jsonl_is_opening(*opening));
 	for (int depth = 1; depth > 0;)
 	{
 		JsonlLanes bytes = jsonl_load_lanes(at);

@@ -72,24 +72,27 @@ jsonl_starts_scalar(char c)
 		   !jsonl_is_closing(c);
 }
 
-/* From an opening quote to just past the closing one. */
+/*
+ * From an opening quote to just past the closing one.  Only quotes stop the
+ * search, so escapes cost nothing; an odd number of backslashes escapes one.
+ */
 JSONL_INLINE const char *
 jsonl_string_end(const char *quote)
 {
-	const char *at = quote + 1;
+	const char *before;
 
-	for (;;)
+	JSONL_ASSERT(*quote == '"');
+	do
 	{
-		JsonlLanes bytes = jsonl_load_lanes(at);
-		size_t plain = jsonl_first_lane((bytes == '"') | (bytes == '\\'));
+		size_t plain = jsonl_first_lane(jsonl_load_lanes(quote + 1) == '"');
 
-		at += plain;
+		quote += 1 + plain;
 		if (plain == sizeof(JsonlLanes))
-			continue;
-		if (*at == '"')
-			return at + 1;
-		at += 2;
-	}
+			quote = strchr(quote, '"');
+		for (before = quote - 1; JSONL_UNLIKELY(*before == '\\');)
+			before--;
+	} while (JSONL_UNLIKELY((quote - before) % 2 == 0));
+	return quote + 1;
 }
 
 JSONL_INLINE const char *

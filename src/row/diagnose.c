@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "base/hints.h"
 #include "json/strings.h"
 #include "json/tokens.h"
 #include "row/line_scan.h"
@@ -28,38 +29,82 @@ typedef enum Advice
 	ADVICE_CONTINUED,
 	ADVICE_RUN_TOGETHER,
 	ADVICE_NOT_AN_OBJECT,
-	ADVICE_ENCODING
+	ADVICE_ENCODING,
+	ADVICE_PREFIX,
+	ADVICE_FINAL_COMMA,
+	ADVICE_HEX_ESCAPES
 } Advice;
 
-const char *
-jsonl_advice_text(uint32 advice)
-{
-	static const char *const texts[] = {
-		[ADVICE_NONE] = NULL,
-		[ADVICE_CODE_FENCE] =
-			"This is a Markdown code fence. Remove it, or set reject 'skip'.",
-		[ADVICE_CARRIAGE_RETURNS] =
-			"The lines end in CR (carriage return) alone. Convert them to LF, or set layout 'document'.",
-		[ADVICE_TAR] =
-			"This is a tar archive. Unpack it, or read it through a command: program 'tar -xOf FILE'.",
-		[ADVICE_PARQUET] = "This is a Parquet file, not JSON.",
-		[ADVICE_ARRAY] =
-			"The file seems to be one JSON array. Set layout 'document' to get a row for each element.",
-		[ADVICE_ARRAY_LINE] =
-			"The line is a JSON array. Set layout 'document' to get a row for each element, or read elements as columns with path '$[0]'.",
-		[ADVICE_INDENTED] =
-			"The file seems to be indented JSON, with values that span lines. Set layout 'document'.",
-		[ADVICE_CONTINUED] =
-			"If the value goes on in the next line, set layout 'document'.",
-		[ADVICE_RUN_TOGETHER] =
-			"If values follow each other without line ends, set layout 'document'.",
-		[ADVICE_NOT_AN_OBJECT] =
-			"To read lines of any kind, give the table only a column with path '$'.",
-		[ADVICE_ENCODING] =
-			"If the file is in another encoding, convert it: program 'iconv -f WINDOWS-1252 -t UTF-8 FILE'.",
-	};
+/* Such escapes stand for bytes, so those past ASCII join up as UTF-8. */
+#define UNDO_HEX_ESCAPES                                                      \
+	"perl -pe 's/\\\\(?:x(..)|.)/$1 ? hex($1) > 127 ? chr hex $1 : \"\\\\u00$1\" : $&/ge' FILE"
 
-	return texts[advice];
+const char *
+jsonl_advice_text(const JsonlOptions *options, uint32 advice)
+{
+	const char *document = jsonl_spell_option(options, "layout", "document");
+
+	switch ((Advice) advice)
+	{
+		case ADVICE_NONE:
+			break;
+		case ADVICE_CODE_FENCE:
+			return psprintf(
+				"This is a Markdown code fence. Remove it, or set %s.",
+				jsonl_spell_option(options, "reject", "skip"));
+		case ADVICE_CARRIAGE_RETURNS:
+			return psprintf(
+				"The lines end in CR (carriage return) alone. Convert them to LF, or set %s.",
+				document);
+		case ADVICE_TAR:
+			return psprintf(
+				"This is a tar archive. Unpack it, or read it through a command: %s.",
+				jsonl_spell_command(options, "tar -xOf FILE"));
+		case ADVICE_PARQUET:
+			return "This is a Parquet file, not JSON.";
+		case ADVICE_ARRAY:
+			return psprintf(
+				"The file seems to be one JSON array. Set %s to get a row for each element.",
+				document);
+		case ADVICE_ARRAY_LINE:
+			return psprintf(
+				"The line is a JSON array. Set %s to get a row for each element, or read elements as columns with %s.",
+				document, jsonl_spell_column_option(options, "path", "$[0]"));
+		case ADVICE_INDENTED:
+			return psprintf(
+				"The file seems to be indented JSON, with values that span lines. Set %s.",
+				document);
+		case ADVICE_CONTINUED:
+			return psprintf("If the value goes on in the next line, set %s.",
+							document);
+		case ADVICE_RUN_TOGETHER:
+			return psprintf(
+				"If values follow each other without line ends, set %s.",
+				document);
+		case ADVICE_NOT_AN_OBJECT:
+			return psprintf(
+				"To read lines of any kind, read them into a single column, with %s.",
+				jsonl_spell_column_option(options, "path", "$"));
+		case ADVICE_ENCODING:
+			return psprintf(
+				"If the file is in another encoding, convert it: %s. For stray bytes, set %s.",
+				jsonl_spell_command(options,
+									"iconv -f WINDOWS-1252 -t UTF-8 FILE"),
+				jsonl_spell_option(options, "bad_characters", "replace"));
+		case ADVICE_PREFIX:
+			return psprintf(
+				"The line has text before its object. Cut that off with a command: %s.",
+				jsonl_spell_command(options, "sed 's/^[^{]*//' FILE"));
+		case ADVICE_FINAL_COMMA:
+			return psprintf(
+				"The line ends in a comma. Cut that off with a command: %s.",
+				jsonl_spell_command(options, "sed 's/,[[:space:]]*$//' FILE"));
+		case ADVICE_HEX_ESCAPES:
+			return psprintf(
+				"JSON has no \\xNN escapes. Have the writer escape for JSON (in nginx, escape=json), or convert them: %s.",
+				jsonl_spell_command(options, UNDO_HEX_ESCAPES));
+	}
+	return NULL;
 }
 
 static bool
@@ -75,10 +120,46 @@ holds_at(JsonlText text, size_t at, const char *part)
 		   memcmp(text.start + at, part, strlen(part)) == 0;
 }
 
+static bool
+has_hex_escape(JsonlText text)
+{
+	for (size_t at = 0; at + 3 < text.length; at++)
+	{
+		const unsigned char *bytes = (const unsigned char *) text.start + at;
+
+		if (bytes[0] == '\\' && bytes[1] == 'x' &&
+			jsonl_hex_digits[bytes[2]] && jsonl_hex_digits[bytes[3]])
+			return true;
+		at += bytes[0] == '\\';
+	}
+	return false;
+}
+
+/* A time or a tag, as opposed to JSON that leads up to an inner object. */
+static bool
+has_prefix(JsonlText text)
+{
+	const char *object = memchr(text.start, '{', text.length);
+
+	return object && text.start + strspn(text.start, "[, \t") < object &&
+		   *text.start != '"' && text.start[text.length - 1] == '}' &&
+		   *jsonl_next_token(object + 1) == '"';
+}
+
+/* This holds under any layout. */
+static Advice
+advice_on_strings(JsonlText raw, JsonlStatus status)
+{
+	if ((status == JSONL_BAD_ESCAPE || status == JSONL_REFUSED_BY_JSONC) &&
+		has_hex_escape(raw))
+		return ADVICE_HEX_ESCAPES;
+	return status == JSONL_BAD_UTF8 ? ADVICE_ENCODING : ADVICE_NONE;
+}
+
 uint32
 jsonl_find_advice(JsonlText raw, JsonlStatus status)
 {
-	size_t first = holds_at(raw, 0, "\xEF\xBB\xBF") ? 3 : 0;
+	size_t first = jsonl_lead_in_length(raw.start, raw.length);
 	size_t last = raw.length - 1;
 
 	while (first < raw.length && jsonl_is_space(raw.start[first]))
@@ -95,6 +176,9 @@ jsonl_find_advice(JsonlText raw, JsonlStatus status)
 		return ADVICE_TAR;
 	if (holds_at(raw, 0, "PAR1"))
 		return ADVICE_PARQUET;
+	if (JSONL_IS_BROKEN_SYNTAX(status) &&
+		has_prefix((JsonlText){raw.start + first, last + 1 - first}))
+		return ADVICE_PREFIX;
 	if (holds(raw, "}\r{") || holds(raw, "]\r["))
 		return ADVICE_CARRIAGE_RETURNS;
 	if (raw.start[first] == '[' && status == JSONL_NOT_AN_OBJECT)
@@ -104,16 +188,18 @@ jsonl_find_advice(JsonlText raw, JsonlStatus status)
 		return ADVICE_ARRAY;
 	if (raw.start[first] == '{' && first == last)
 		return ADVICE_INDENTED;
+	if (raw.start[first] == '{' && holds_at(raw, last - 1, "},") &&
+		(status == JSONL_TRAILING_TEXT || status == JSONL_REFUSED_BY_JSONC))
+		return ADVICE_FINAL_COMMA;
 	if (raw.start[first] == '{' && status != JSONL_TOO_LONG &&
-		(jsonl_is_opening(raw.start[last]) ||
-		 (raw.start[last] == ',' && raw.start[last - 1] != '}')))
+		(jsonl_is_opening(raw.start[last]) || raw.start[last] == ','))
 		return ADVICE_CONTINUED;
 	if (JSONL_IS_BROKEN_SYNTAX(status) && raw.start[last] == '}' &&
 		(holds(raw, "}{") || holds(raw, "} {")))
 		return ADVICE_RUN_TOGETHER;
 	if (status == JSONL_NOT_AN_OBJECT)
 		return ADVICE_NOT_AN_OBJECT;
-	return status == JSONL_BAD_UTF8 ? ADVICE_ENCODING : ADVICE_NONE;
+	return advice_on_strings(raw, status);
 }
 
 /* Let json-c word the reason, or say that it would read the line. */
@@ -121,8 +207,9 @@ static void
 ask_jsonc(const JsonlLineScan *scan, int line, JsonlReject *reject)
 {
 	JsonlJsonc *jsonc = scan->jsonc;
-	JsonlText text = {reject->raw.start,
-					  scan->starts[line + 1] - scan->starts[line]};
+	JsonlText text = {reject->raw.start, scan->chunk.text +
+											 scan->starts[line + 1] -
+											 reject->raw.start};
 	JsonlStatus status;
 
 	if (text.length > LONGEST_DIAGNOSED)
@@ -135,8 +222,9 @@ ask_jsonc(const JsonlLineScan *scan, int line, JsonlReject *reject)
 		text = jsonl_jsonc_compact(jsonc);
 		if (text.start && (*text.start == '{' || !scan->objects_only) &&
 			jsonl_valid_utf8_prefix(text.start, text.length) == text.length)
-			reject->problem.hint =
-				"Set parser 'json-c', which would read this line.";
+			reject->problem.hint = psprintf(
+				"Set %s, which would read this line.",
+				jsonl_spell_option(scan->input->options, "parser", "json-c"));
 	}
 	jsonl_jsonc_release(jsonc);
 }
@@ -160,13 +248,17 @@ jsonl_diagnose(JsonlLineScan *scan, int line, JsonlReject *reject)
 	const JsonlOptions *options = scan->input->options;
 	JsonlStatus status = scan->lines->status[line];
 	JsonlProblem *problem = &reject->problem;
+	size_t filler =
+		reject->raw.start - (scan->chunk.text + scan->starts[line]);
 
 	jsonl_set_problem(problem, ERRCODE_INVALID_TEXT_REPRESENTATION,
 					  jsonl_status_text(status), NULL);
-	reject->fault_at = Min(scan->lines->error_at[line], reject->raw.length);
-	if (options->layout == JSONL_LAYOUT_LINES)
-		problem->hint =
-			jsonl_advice_text(jsonl_find_advice(reject->raw, status));
+	reject->fault_at = Min(Max(scan->lines->error_at[line], filler) - filler,
+						   reject->raw.length);
+	problem->hint =
+		jsonl_advice_text(options, options->layout == JSONL_LAYOUT_LINES ?
+									   jsonl_find_advice(reject->raw, status) :
+									   advice_on_strings(reject->raw, status));
 
 	if (status == JSONL_TOO_LONG)
 	{

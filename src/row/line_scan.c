@@ -22,6 +22,12 @@ release_jsonc(void *jsonc)
 	jsonl_jsonc_release(jsonc);
 }
 
+static void
+check_interrupts(void)
+{
+	CHECK_FOR_INTERRUPTS();
+}
+
 void
 jsonl_line_scan_init(JsonlLineScan *scan, JsonlInput *input, JsonlPaths *paths,
 					 bool objects_only)
@@ -32,7 +38,10 @@ jsonl_line_scan_init(JsonlLineScan *scan, JsonlInput *input, JsonlPaths *paths,
 						.objects_only = objects_only,
 						.jsonc = palloc0(sizeof(JsonlJsonc)),
 						.batch_size = FIRST_BATCH_SIZE};
+	scan->jsonc->check_interrupts = check_interrupts;
 	jsonl_at_context_end(release_jsonc, scan->jsonc);
+	if (input->options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE)
+		jsonl_scanner_replace_bad_utf8(scan->scanner);
 }
 
 static void
@@ -44,13 +53,24 @@ set_status(JsonlScannedLines *lines, int line, JsonlStatus status,
 	lines->error_at[line] = (uint32_t) error_at;
 }
 
-static bool
-is_too_long(const JsonlLineScan *scan, int line)
+/* Without its LF, and without the filler, which a framer may have dropped. */
+static JsonlText
+line_text(const JsonlLineScan *scan, int line)
 {
-	const uint32_t *start = &scan->starts[line];
+	const char *start = scan->chunk.text + scan->starts[line];
+	size_t length = scan->starts[line + 1] - scan->starts[line] - 1;
+	size_t filler = jsonl_filler_length(start, length);
 
-	return start[1] - start[0] - 1 > scan->input->max_line ||
-		   (scan->chunk.is_cut && start[1] == scan->chunk.length);
+	return (JsonlText){start + filler, length - filler};
+}
+
+/* "growth" is what replacing bad bytes has added. */
+static bool
+is_too_long(const JsonlLineScan *scan, int line, size_t growth)
+{
+	return line_text(scan, line).length + growth > scan->input->max_line ||
+		   (scan->chunk.is_cut &&
+			scan->starts[line + 1] == scan->chunk.length);
 }
 
 static JsonlScannedLines *
@@ -58,14 +78,18 @@ scan_strictly(JsonlLineScan *scan)
 {
 	JsonlScannedLines *lines =
 		jsonl_scanner_next(scan->scanner, scan->batch_size);
-	bool may_be_too_long =
-		scan->chunk.is_cut || scan->chunk.length > scan->input->max_line;
+	bool may_be_too_long = scan->chunk.is_cut ||
+						   scan->chunk.length > scan->input->max_line ||
+						   lines->text != scan->chunk.text;
 
 	scan->batch_size = Min(scan->batch_size * 2, JSONL_BATCH_LINES);
-	scan->starts = lines->start;
+	scan->starts = lines->input_start;
 	for (int line = 0; may_be_too_long && line < lines->count; line++)
 	{
-		if (is_too_long(scan, line))
+		size_t growth = (lines->start[line + 1] - lines->start[line]) -
+						(scan->starts[line + 1] - scan->starts[line]);
+
+		if (is_too_long(scan, line, growth))
 			set_status(lines, line, JSONL_TOO_LONG, 0);
 	}
 	return lines;
@@ -95,7 +119,7 @@ scan_with_jsonc(JsonlLineScan *scan)
 	scan->line_bounds[0] = (uint32_t) scan->next_start;
 	scan->line_bounds[1] = (uint32_t) (end + 1 - chunk->text);
 	scan->starts = scan->line_bounds;
-	if (!is_too_long(scan, 0))
+	if (!is_too_long(scan, 0, 0))
 		status = jsonl_jsonc_parse(
 			scan->jsonc, (JsonlText){text.start, end + 1 - text.start});
 	require_memory(scan->jsonc);
@@ -155,7 +179,7 @@ jsonl_line_scan_rewind(JsonlLineScan *scan)
 }
 
 static const JsonlDocumentValue *
-document_record(const JsonlLineScan *scan, int line)
+document_value(const JsonlLineScan *scan, int line)
 {
 	const JsonlDocumentValue *all = scan->chunk.values;
 
@@ -165,19 +189,23 @@ document_record(const JsonlLineScan *scan, int line)
 int64
 jsonl_line_offset(const JsonlLineScan *scan, int line)
 {
-	const JsonlDocumentValue *record = document_record(scan, line);
+	const JsonlDocumentValue *value = document_value(scan, line);
+	const JsonlChunk *chunk = &scan->chunk;
 
-	return (int64) (record ? record->offset :
-							 scan->chunk.offset + scan->starts[line]);
+	if (value)
+		return (int64) value->offset;
+	return (int64) (scan->starts[line] == 0 ?
+						chunk->offset - chunk->filler :
+						chunk->offset + scan->starts[line]);
 }
 
 int64
 jsonl_line_number(JsonlLineScan *scan, int line)
 {
-	const JsonlDocumentValue *record = document_record(scan, line);
+	const JsonlDocumentValue *value = document_value(scan, line);
 
-	if (record)
-		return (int64) record->line;
+	if (value)
+		return (int64) value->line;
 	return jsonl_input_lines_before(scan->input, scan->unit_offset) +
 		   scan->earlier_in_unit + line + 1;
 }
@@ -195,8 +223,7 @@ jsonl_line_location(JsonlLineScan *scan, int line)
 JsonlText
 jsonl_line_raw(const JsonlLineScan *scan, int line)
 {
-	JsonlText raw = {scan->chunk.text + scan->starts[line],
-					 scan->starts[line + 1] - scan->starts[line] - 1};
+	JsonlText raw = line_text(scan, line);
 
 	if (scan->lines->status[line] == JSONL_TOO_LONG)
 		raw.length = Min(raw.length, JSONL_CUT_LENGTH);
@@ -212,7 +239,8 @@ jsonl_line_json(const JsonlLineScan *scan, int line)
 	const char *start = lines->text + lines->start[line];
 	const char *end = lines->text + lines->start[line + 1];
 
-	start += jsonl_is_byte_order_mark(start) ? 3 : 0;
+	Assert(lines->status[line] == JSONL_OK);
+	start += jsonl_lead_in_length(start, end - start);
 	while (jsonl_is_space(*start))
 		start++;
 	while (jsonl_is_space(end[-1]))

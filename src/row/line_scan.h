@@ -40,7 +40,7 @@ extern int64 jsonl_line_offset(const JsonlLineScan *scan, int line);
 extern int64 jsonl_line_number(JsonlLineScan *scan, int line);
 extern JsonlLocation jsonl_line_location(JsonlLineScan *scan, int line);
 
-/* As it is in the input, without its line end. */
+/* As it is in the input, without its line end or the filler before it. */
 extern JsonlText jsonl_line_raw(const JsonlLineScan *scan, int line);
 
 /* As the scanner accepted it, without the space around it. */
@@ -51,6 +51,7 @@ extern void jsonl_diagnose(JsonlLineScan *scan, int line, JsonlReject *reject);
 
 /* A number, not 0, for the wrong kind of file that a bad line suggests. */
 extern uint32 jsonl_find_advice(JsonlText raw, JsonlStatus status);
-extern const char *jsonl_advice_text(uint32 advice);
+extern const char *jsonl_advice_text(const JsonlOptions *options,
+									 uint32 advice);
 
 #endif

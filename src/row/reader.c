@@ -443,6 +443,7 @@ jsonl_reader_end(JsonlReader *reader)
 			(int64) pg_atomic_read_u64(&work->totals[JSONL_LINES_REJECTED]),
 			reader->spec.table ? RelationGetRelationName(reader->spec.table) :
 								 NULL,
-			jsonl_advice_text(pg_atomic_read_u32(&work->advice)));
+			jsonl_advice_text(reader->spec.options,
+							  pg_atomic_read_u32(&work->advice)));
 	MemoryContextDelete(reader->context);
 }

@@ -42,11 +42,15 @@ extern JsonlSource *jsonl_open_program(const char *command);
 extern JsonlSource *jsonl_open_gzip(JsonlSource *compressed);
 extern JsonlSource *jsonl_open_zstd(JsonlSource *compressed);
 
+struct JsonlOptions;
+
 /*
  * content.c: the text that a source holds, decompressed if need be.  Raises
  * if its first bytes show a kind of file that we do not read.
  */
-extern JsonlSource *jsonl_open_content(JsonlSource *source, bool *is_plain);
+extern JsonlSource *jsonl_open_content(JsonlSource *source,
+									   const struct JsonlOptions *options,
+									   bool *is_plain);
 
 /* Whether that would decompress what starts so; four bytes are enough. */
 extern bool jsonl_looks_compressed(const char *head, size_t length);

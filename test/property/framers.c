@@ -16,6 +16,9 @@ try_lines(void)
 	{
 		size_t length = ONE_OF(lengths);
 
+		for (size_t hole = random_below(3) ? 0 : ONE_OF(lengths); hole > 0;
+			 hole--)
+			put(&writer, "%c", random_below(20) ? 0 : 0x1E);
 		for (length += random_below(4); length > 0; length--)
 			put(&writer, "%c", 'a' + random_below(26));
 		if (line > 0 || random_below(2))
@@ -68,6 +71,8 @@ try_documents(void)
 	put(&writer, "%s", random_below(10) ? "" : "\xEF\xBB\xBF");
 	for (int i = random_below(3); i >= 0; i--)
 	{
+		for (int hole = random_below(3); hole > 0; hole--)
+			put(&writer, "%c", random_below(2) ? 0 : 0x1E);
 		count += put_document(&writer);
 		put_space(&writer);
 	}

@@ -36,6 +36,8 @@ try_random_lines(bool is_damaged)
 	{
 		size_t start = writer.length;
 
+		while (random_below(10) == 0)
+			put(&writer, "%c", random_below(2) ? 0 : 0x1E);
 		if (random_below(5))
 			put_object(&writer, 3);
 		else

@@ -61,13 +61,23 @@ line_length(JsonlText text, size_t start)
 	return (end ? (size_t) (end - text.start) : text.length) - start;
 }
 
+static size_t
+filler_at(JsonlText text, size_t start)
+{
+	size_t end = start;
+
+	while (end < text.length && memchr("\x1E", text.start[end], 2))
+		end++;
+	return end - start;
+}
+
 /* Check a piece of whole lines, and return the start of the next line. */
 static size_t
 check_piece(const JsonlFeed *feed, const JsonlChunk *piece, JsonlText text,
 			size_t stop)
 {
 	JsonlText chunk = {piece->text, piece->length};
-	size_t next = piece->offset;
+	size_t next = piece->offset - piece->filler;
 
 	/* A sanitizer objects if the padding is missing. */
 	terminated_copy((JsonlText){chunk.start - JSONL_PADDING,
@@ -79,9 +89,15 @@ check_piece(const JsonlFeed *feed, const JsonlChunk *piece, JsonlText text,
 		size_t length;
 
 		REQUIRE(next < stop && next < text.length, text);
+		if (at == 0)
+		{
+			REQUIRE(filler_at(text, next) >= piece->filler, text);
+			next += piece->filler;
+		}
 		length = line_length(text, next);
-		REQUIRE(piece->is_cut ? length > feed->max_line :
-								length <= feed->max_line + feed->read_size,
+		REQUIRE(piece->is_cut ?
+					length - filler_at(text, next) > feed->max_line :
+					length <= feed->max_line + feed->read_size,
 				text);
 		REQUIRE(same_text(line, (JsonlText){text.start + next,
 											piece->is_cut ? JSONL_CUT_LENGTH :
@@ -108,11 +124,11 @@ check_line_framer(JsonlText text, unsigned choice)
 		jsonl_lines_begin(&framer, &feed, start, start + range);
 		while (jsonl_lines_next(&framer, &piece))
 		{
-			REQUIRE(piece.offset == next, text);
+			REQUIRE(piece.offset - piece.filler == next, text);
 			next = check_piece(&feed, &piece, text, start + range);
 		}
 	}
-	REQUIRE(next >= text.length, text);
+	REQUIRE(next + filler_at(text, next) >= text.length, text);
 }
 
 static void

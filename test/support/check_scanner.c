@@ -51,7 +51,9 @@ add_step(JsonlPaths *paths, JsonlPath *parent, const char *step)
 	if (*step != '~')
 		return jsonl_path_member(paths, parent, step, strlen(step));
 	jsonl_path_member(paths, parent, step + 1, strlen(step + 1));
-	return jsonl_path_other_case(paths, parent, step + 1, strlen(step + 1));
+	return jsonl_path_loose(paths, parent,
+							(JsonlText){step + 1, strlen(step + 1)},
+							JSONL_MATCH_SEPARATORS);
 }
 
 static void
@@ -74,8 +76,25 @@ begin_run(Run *run, const JsonlChunk *chunk, unsigned choice)
 	jsonl_scanner_feed(run->scanner, chunk);
 }
 
+/* For a name of letters alone, with up to "gap" separators between any two. */
+static bool
+spells(JsonlText key, JsonlText name, size_t gap)
+{
+	const char *at = terminated_copy(key);
+	const char *end = at + key.length;
+
+	for (size_t i = 0; i < name.length; i++, at++)
+	{
+		if (i > 0 && strspn(at, "_- ") <= gap)
+			at += strspn(at, "_- ");
+		if (strncasecmp(at, name.start + i, 1) != 0)
+			return false;
+	}
+	return at == end;
+}
+
 static const Value *
-find_other_spelling(const Value *object, JsonlText name)
+find_other_spelling(const Value *object, JsonlText name, size_t gap)
 {
 	const Value *found = NULL;
 	JsonlText spelling = {NULL, 0};
@@ -86,8 +105,7 @@ find_other_spelling(const Value *object, JsonlText name)
 		bool ignored;
 		JsonlText key = reference_unescape(item->key, &ignored);
 
-		if (key.length != name.length || same_text(key, name) ||
-			strncasecmp(key.start, name.start, name.length) != 0)
+		if (same_text(key, name) || !spells(key, name, gap))
 			continue;
 		if (found && !same_text(key, spelling))
 			return &ambiguous;
@@ -101,8 +119,12 @@ static const Value *
 follow_step(const Value *value, const char *step)
 {
 	if (*step == '~')
-		return find_other_spelling(value,
-								   (JsonlText){step + 1, strlen(step + 1)});
+	{
+		JsonlText name = {step + 1, strlen(step + 1)};
+		const Value *by_case = find_other_spelling(value, name, 0);
+
+		return by_case ? by_case : find_other_spelling(value, name, 3);
+	}
 	if (*step != '#')
 		return reference_member(value, (JsonlText){step, strlen(step)});
 	value = *value->text.start == '[' ? value->first : NULL;
@@ -173,12 +195,29 @@ check_tokens(const JsonlScannedLines *lines, const Value *value)
 	REQUIRE(!jsonl_next_item(&cursor, &token), value->text);
 }
 
+static JsonlText
+without_lead_in(JsonlText text)
+{
+	const char *end = text.start + text.length;
+	const char *at = text.start;
+
+	for (int marks = 0; at < end;)
+	{
+		if (*at == 0 || *at == 0x1E)
+			at++;
+		else if (strncmp(at, "\xEF\xBB\xBF", 3) == 0 && marks++ == 0)
+			at += 3;
+		else
+			break;
+	}
+	return (JsonlText){at, end - at};
+}
+
 static bool
 check_line(const Run *runs, int run_count, int line, JsonlText text)
 {
 	const JsonlScannedLines *first = runs[0].lines;
-	size_t mark = strncmp(text.start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-	JsonlText body = {text.start + mark, text.length - mark};
+	JsonlText body = without_lead_in(text);
 	const Value *value = reference_parse(body);
 	bool is_blank = strspn(terminated_copy(body), " \t\r") == body.length;
 
@@ -205,17 +244,55 @@ check_line(const Run *runs, int run_count, int line, JsonlText text)
 	return value != NULL;
 }
 
+/* Under repair, a line reads as if the reference had repaired it first. */
+static void
+check_repaired_chunk(const JsonlChunk *chunk, int limit)
+{
+	JsonlScanner *scanner =
+		jsonl_scanner_create(jsonl_paths_create(&test_allocator, 0), false);
+	JsonlText all = {chunk->text, chunk->length};
+	const JsonlDocumentValue *value = chunk->values;
+	const JsonlScannedLines *lines;
+	const char *at = chunk->text;
+
+	jsonl_scanner_replace_bad_utf8(scanner);
+	jsonl_scanner_feed(scanner, chunk);
+	while ((lines = jsonl_scanner_next(scanner, limit))->count > 0)
+	{
+		for (int line = 0; line < lines->count; line++)
+		{
+			const char *end =
+				value ? all.start + value++->end : rawmemchr(at, '\n');
+			JsonlText expected = reference_repair((JsonlText){at, end - at});
+			JsonlText found = {lines->text + lines->start[line],
+							   lines->start[line + 1] - lines->start[line] -
+								   1};
+			bool is_ok = lines->status[line] == JSONL_OK;
+
+			REQUIRE(same_text(found, expected), all);
+			REQUIRE(all.start + lines->input_start[line] == at, all);
+			REQUIRE(is_ok == !!reference_parse(without_lead_in(expected)),
+					all);
+			REQUIRE(is_ok || at + lines->error_at[line] <= end, all);
+			at = end + 1;
+		}
+	}
+	REQUIRE(at == all.start + all.length, all);
+}
+
 size_t
 check_chunk(const JsonlChunk *chunk, unsigned choice)
 {
 	const JsonlVariant *const *variants = jsonl_usable_variants();
 	JsonlText all = {chunk->text, chunk->length};
-	const JsonlDocumentValue *record = chunk->values;
+	const JsonlDocumentValue *value = chunk->values;
 	int limit = choice % 3 ? JSONL_BATCH_LINES : (int) (choice % 7) + 1;
 	size_t accepted = 0;
 	int count = 0;
 	Run runs[4];
 
+	jsonl_variant = variants[0];
+	check_repaired_chunk(chunk, limit);
 	for (; (jsonl_variant = variants[count]); count++)
 		begin_run(&runs[count], chunk, choice);
 	for (const char *at = all.start; at < all.start + all.length;)
@@ -232,7 +309,7 @@ check_chunk(const JsonlChunk *chunk, unsigned choice)
 		for (int line = 0; line < runs[0].lines->count; line++)
 		{
 			const char *end =
-				record ? all.start + record++->end : rawmemchr(at, '\n');
+				value ? all.start + value++->end : rawmemchr(at, '\n');
 
 			valid += check_line(runs, count, line, (JsonlText){at, end - at});
 			at = end + 1;

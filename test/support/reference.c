@@ -180,6 +180,32 @@ reference_utf8_prefix(JsonlText text)
 	return at;
 }
 
+JsonlText
+reference_repair(JsonlText text)
+{
+	char *start = allocate(3 * text.length + 1);
+	char *out = start;
+
+	for (size_t at = 0, length; at < text.length; at += length)
+	{
+		const unsigned char *bytes = (const unsigned char *) text.start + at;
+		unsigned char completed[4] = {bytes[0], 0x80, 0x80, 0x80};
+
+		length = well_formed_length(bytes, text.length - at);
+		out = mempcpy(out, bytes, length);
+		if (length > 0)
+			continue;
+		out = mempcpy(out, "\xEF\xBF\xBD", 3);
+		for (length = 1; length < 3 && at + length < text.length; length++)
+		{
+			completed[length] = bytes[length];
+			if (well_formed_length(completed, 4) == 0)
+				break;
+		}
+	}
+	return (JsonlText){start, out - start};
+}
+
 /* The value of the \u escape here, or -1 if there is none. */
 static long
 code_unit_at(const char *at)

@@ -23,6 +23,9 @@ extern JsonlText reference_unescape(JsonlText string, bool *has_bad_character);
 
 extern size_t reference_utf8_prefix(JsonlText text);
 
+/* With U+FFFD for each longest start of a sequence that is not completed. */
+extern JsonlText reference_repair(JsonlText text);
+
 /* The last member with this unescaped key, or NULL. */
 extern const Value *reference_member(const Value *object, JsonlText key);
 
