@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Builds under build/, and stages a private PostgreSQL that has the extension.
-# JSONL_FLAVOUR is "default" or "sanitize".
+# JSONL_FLAVOUR is "default", "cassert" or "sanitize".
 
 # shellcheck source=scripts/lib/postgres.sh
 source "$(dirname "${BASH_SOURCE[0]}")/postgres.sh"
@@ -10,9 +10,9 @@ SANITIZERS='-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-
 # How a function that differs between PostgreSQL's versions shows itself.
 FLAVOUR_CFLAGS='-Werror=implicit-function-declaration -Werror=incompatible-pointer-types'
 case $FLAVOUR in
-default) ;;
+default | cassert) ;;
 sanitize) FLAVOUR_CFLAGS+=" -O1 $SANITIZERS" ;;
-*) die "JSONL_FLAVOUR must be default or sanitize" ;;
+*) die "JSONL_FLAVOUR must be default, cassert or sanitize" ;;
 esac
 
 # Sets BUILD to a folder for this server and flavour, and MAKE_ARGUMENTS.
@@ -76,16 +76,20 @@ rewrite_folders() {
 	' "$@"
 }
 
-# A library built with ASan needs its runtime loaded before anything else. The
-# empty library starts that runtime first, too: started by a malloc inside
-# another library's call to gettext, it deadlocks.
+# A library built with ASan needs its runtime loaded before anything else. Ours
+# starts that runtime first, too: started by a malloc inside another library's
+# call to gettext, it deadlocks. A suppression matches any frame of a stack, and
+# core is in them all, so stacks of allocations end at malloc's caller.
 preload_sanitizers() {
-	gcc -shared -fPIC -fsanitize=address -Wl,-z,initfirst -o "$1.first.so" -x c /dev/null
+	gcc -shared -fPIC -D_GNU_SOURCE -fsanitize=address -Wl,-z,initfirst \
+		-o "$1.first.so" "$ROOT/test/sanitize/preload.c"
+	cp "$ROOT/test/sanitize/leaks.txt" "$1.leaks"
 	mv "$1" "$1.real"
 	cat >"$1" <<-END
 		#!/bin/sh
 		export LD_PRELOAD=$(gcc -print-file-name=libasan.so):\$0.first.so
-		export ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0:abort_on_error=1
+		export ASAN_OPTIONS=detect_stack_use_after_return=0:abort_on_error=1:malloc_context_size=2
+		export LSAN_OPTIONS=leak_check_at_exit=0:print_suppressions=0:suppressions=\$0.leaks
 		export UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
 		exec "\$0.real" "\$@"
 	END

@@ -51,38 +51,46 @@ find_postgres() {
 	((PG_MAJOR >= 14)) || die "PostgreSQL $PG_MAJOR is too old: 14 or later is needed"
 }
 
+# cache_folder NAME FUNCTION ARGUMENT...: sets CACHED to a folder that may be
+# deleted at any time. The function fills it, unless the file "complete" there
+# shows that it has done so with the same arguments.
+cache_folder() {
+	local cache=${XDG_CACHE_HOME:-$HOME/.cache}
+	# The server's user cannot read root's home.
+	((EUID != 0)) || cache=/var/cache
+	CACHED=$cache/jsonl_fdw/$1
+	! grep -qsxF -- "${*:3}" "$CACHED/complete" || return 0
+	(
+		umask 022
+		mkdir -p "${CACHED%/*}"
+		exec 9>"$CACHED.lock"
+		flock 9
+		! grep -qsxF -- "${*:3}" "$CACHED/complete" || exit 0
+		[[ -e $CACHED/complete ]] || rm -rf "$CACHED"
+		"${@:2}" >&2
+		echo "${*:3}" >"$CACHED/complete"
+	)
+}
+
+# For cache_folder: installs the named packages.
+install_from_conda() {
+	local action=create
+	if ! command -v micromamba >/dev/null; then
+		say "$1 comes from conda-forge, which needs micromamba on PATH."
+		exit 69
+	fi
+	say "Installing $1 from conda-forge in $CACHED"
+	[[ ! -e $CACHED/complete ]] || action=install
+	micromamba "$action" -qy -p "$CACHED" --override-channels -c conda-forge "$@"
+}
+
 # Sets PG_CONFIG to a major version: Debian's if it is installed, else
-# conda-forge's, in an environment that may be deleted. Its file "complete"
-# lists what it was given, so that a new library gets added.
+# conda-forge's.
 select_version() {
-	local cache=${XDG_CACHE_HOME:-$HOME/.cache} prefix action=install
-	local -a packages=("postgresql=$1" json-c=0.18 isa-l zstd libcurl expat pgvector)
 	[[ $1 =~ ^1[4-8]$ ]] || die "\"$1\" is not a PostgreSQL version from 14 to 18"
 	export PG_CONFIG=/usr/lib/postgresql/$1/bin/pg_config
 	[[ ! -x ${PG_CONFIG%/*}/postgres ]] || return 0
-
-	# The server's user cannot read root's home.
-	((EUID != 0)) || cache=/var/cache
-	prefix=$cache/jsonl_fdw/pg$1
-	PG_CONFIG=$prefix/bin/pg_config
-	! grep -qsxF "${packages[*]}" "$prefix/complete" || return 0
-	if ! command -v micromamba >/dev/null; then
-		say "PostgreSQL $1 comes from conda-forge, which needs micromamba on PATH."
-		say "Install micromamba, or set PG_CONFIG to a PostgreSQL $1 of your own."
-		exit 69
-	fi
-	(
-		umask 022
-		mkdir -p "${prefix%/*}"
-		exec 9>"$prefix.lock"
-		flock 9
-		! grep -qsxF "${packages[*]}" "$prefix/complete" || exit 0
-		say "Installing PostgreSQL $1 from conda-forge in $prefix"
-		if [[ ! -e $prefix/complete ]]; then
-			rm -rf "$prefix"
-			action=create
-		fi
-		micromamba "$action" -qy -p "$prefix" --override-channels -c conda-forge "${packages[@]}" >&2
-		echo "${packages[*]}" >"$prefix/complete"
-	)
+	cache_folder "pg$1" install_from_conda \
+		"postgresql=$1" json-c=0.18 isa-l zstd libcurl expat pgvector
+	PG_CONFIG=$CACHED/bin/pg_config
 }

@@ -68,6 +68,7 @@ jsonl_arena_reset(JsonlArena *arena)
 	arena->overflowed = false;
 	arena->next = arena->block;
 	arena->end = arena->block ? arena->block + arena->block_size : NULL;
+	ASAN_POISON_MEMORY_REGION(arena->block, arena->block_size);
 }
 
 void
@@ -86,4 +87,5 @@ jsonl_arena_extend(JsonlArena *arena, size_t size)
 	arena->next = MemoryContextAllocHuge(arena->context, size);
 	arena->end = arena->next + size;
 	arena->overflowed = true;
+	ASAN_POISON_MEMORY_REGION(arena->next, size);
 }

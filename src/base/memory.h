@@ -7,6 +7,22 @@
 
 #include "json/json.h"
 
+/*
+ * Under ASan, an arena's memory is poisoned until it is reserved.  Callers
+ * read the slack that they reserve but do not claim, so there a reservation is
+ * kept whole, with a poisoned gap after it.  Core passes these blocks to
+ * free(), which ends the poison; a server that wipes them first would trip
+ * over it.
+ */
+#if defined(__SANITIZE_ADDRESS__) && !defined(CLOBBER_FREED_MEMORY)
+#include <sanitizer/asan_interface.h>
+#define JSONL_ARENA_GAP 64
+#else
+#define JSONL_ARENA_GAP 0
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void) 0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void) 0)
+#endif
+
 /* Memory for one batch of values: taking some is an addition and a test. */
 typedef struct JsonlArena
 {
@@ -40,15 +56,24 @@ extern void jsonl_arena_extend(JsonlArena *arena, size_t size);
 static inline char *
 jsonl_arena_reserve(JsonlArena *arena, size_t size)
 {
-	if (unlikely(MAXALIGN(size) > (size_t) (arena->end - arena->next)))
-		jsonl_arena_extend(arena, MAXALIGN(size));
-	return arena->next;
+	size_t room = MAXALIGN(size) + JSONL_ARENA_GAP;
+	char *start;
+
+	if (unlikely(room > (size_t) (arena->end - arena->next)))
+		jsonl_arena_extend(arena, room);
+	start = arena->next;
+	ASAN_UNPOISON_MEMORY_REGION(start, size);
+	if (JSONL_ARENA_GAP > 0)
+		arena->next += room;
+	return start;
 }
 
 static inline void
 jsonl_arena_claim(JsonlArena *arena, size_t size)
 {
-	arena->next += MAXALIGN(size);
+	if (JSONL_ARENA_GAP == 0)
+		arena->next += MAXALIGN(size);
+	Assert(arena->next <= arena->end);
 }
 
 static inline void *

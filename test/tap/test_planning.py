@@ -122,6 +122,12 @@ class Planning(ScanTest):
             for query in "TABLE t", "SELECT note FROM t WHERE id = 5", grouping:
                 self.assertLess(self.plan(query)["Plan"]["Total Cost"], 100_000)
 
-        # Compiling cannot speed up an aggregate that the scan computes.
-        os.truncate(path, 1 << 36)
+    def test_no_jit_for_an_aggregate_in_the_scan(self):
+        self.db.execute("SET jit = on")
+        if self.rows("SELECT pg_jit_available()") != [(True,)]:
+            self.skipTest("the server has no JIT")
+        os.truncate(self.table(TEXT[:1_000_000], COLUMNS), 1 << 36)
+        grouping = "SELECT level, count(*), avg(who) FROM t GROUP BY level"
         self.assertNotIn("JIT", self.plan(grouping))
+        self.db.execute("SET jsonl_fdw.enable_aggregate_pushdown = off")
+        self.assertIn("JIT", self.plan(grouping))
