@@ -25,6 +25,7 @@ class Packages(unittest.TestCase):
         self.clone = self.folder / "clone"
         self.stage = self.folder / "stage"
         run("git", "clone", ROOT.as_uri(), self.clone)
+        self.meta = json.loads((self.clone / "META.json").read_text())
 
     def install_from_source(self, source, *arguments):
         make(source, f"-j{os.cpu_count()}", *arguments)
@@ -42,6 +43,14 @@ class Packages(unittest.TestCase):
             filename=node.write("m.json", (examples / "mountains.json").read_bytes()),
         )
         self.assertEqual(node.sql("SELECT * FROM mountains"), MOUNTAINS)
+
+        scripts = [
+            {script.name for script in folder.glob(f"{below}/jsonl_fdw--*.sql")}
+            for folder, below in [(self.stage, "**"), (self.clone, "sql")]
+        ]
+        self.assertEqual(*scripts)
+        installed = "SELECT extversion FROM pg_extension WHERE extname = 'jsonl_fdw'"
+        self.assertEqual(f"{node.value(installed)}.0", self.meta["version"])
         return node
 
     def test_clone(self):
@@ -52,7 +61,7 @@ class Packages(unittest.TestCase):
 
     def test_archive(self):
         make(self.clone, "dist")
-        meta = json.loads((self.clone / "META.json").read_text())
+        meta = self.meta
         name = f"jsonl_fdw-{meta['version']}"
         with zipfile.ZipFile(self.clone / f"{name}.zip") as archive:
             archive.extractall(self.folder)
@@ -68,6 +77,7 @@ class Packages(unittest.TestCase):
         depends = run("dpkg-deb", "--field", package, "Depends").stdout
         for library in "postgresql- libjson-c libisal libzstd libcurl libexpat".split():
             self.assertIn(library, depends)
+        self.assertEqual(f"{package.name.split('_')[1]}.0", self.meta["version"])
         run("dpkg-deb", "--extract", package, self.stage)
         [examples] = self.stage.glob("usr/share/doc/*/examples")
         self.run_example(examples)
@@ -75,7 +85,7 @@ class Packages(unittest.TestCase):
     def test_versions_agree(self):
         control = (self.clone / "jsonl_fdw.control").read_text()
         version = re.search(r"default_version = '(.*)'", control)[1]
-        meta = json.loads((self.clone / "META.json").read_text())
+        meta = self.meta
         self.assertEqual(meta["version"], f"{version}.0")
         self.assertEqual(meta["provides"]["jsonl_fdw"]["version"], meta["version"])
         changelog = (self.clone / "debian/changelog").read_text()
