@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        step: [test, lint, matrix, sanitize, fuzz, arm, packages]
+        step: [sanitize, cassert, 14, 15, 16, 17, 18, lint, packages, fuzz, arm]
     steps:
       - name: Install git
         run: |

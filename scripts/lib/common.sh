@@ -38,8 +38,9 @@ as_root() {
 	fi
 }
 
+# One at a time: apt's own timeout does not cover an update.
 apt_get() {
-	as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+	as_root flock --close /etc/apt env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
 		apt-get -qq -o DPkg::Lock::Timeout=300 "$@" </dev/null >/dev/null
 }
 

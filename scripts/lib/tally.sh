@@ -18,22 +18,26 @@ check() {
 	fi
 }
 
+# Adds the counts in a line that summarize printed. Fails on any other line.
+add_summary() {
+	[[ $1 =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed$ ]] || return 1
+	passed=$((passed + BASH_REMATCH[1]))
+	failed=$((failed + BASH_REMATCH[2]))
+}
+
 # step LABEL COMMAND...: runs a script that ends with summarize, and adds up its
 # counts. If it fails without saying how often, that counts once.
 step() {
-	local start=$SECONDS status=0 line last=
+	local start=$SECONDS before=$failed status=0 line last=
 	echo "== $1"
 	while IFS= read -r line; do
 		printf '   %s\n' "$line"
 		last=$line
 	done < <("${@:2}")
 	wait $! || status=1
-	if [[ $last =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed$ ]]; then
-		passed=$((passed + BASH_REMATCH[1]))
-		((BASH_REMATCH[2] == 0)) || status=${BASH_REMATCH[2]}
-	fi
-	failed=$((failed + status))
-	echo "== $1 $( ((status == 0)) && echo passed || echo FAILED) in $((SECONDS - start)) s"
+	add_summary "$last" || true
+	((failed > before)) || failed=$((failed + status))
+	echo "== $1 $( ((failed == before)) && echo passed || echo FAILED) in $((SECONDS - start)) s"
 }
 
 summarize() {
