@@ -69,4 +69,8 @@ COPY t FROM STDIN (FORMAT jsonl, REJECT_TABLE bad);
 \.
 RESET ROLE;
 SELECT filename, line, column_name, raw FROM bad;
+
+-- A limit does nothing while the first bad line is an error.
+CREATE TABLE unlimited (n int);
+COPY unlimited FROM PROGRAM 'true' (FORMAT jsonl, REJECT_LIMIT 5);
 \i sql/include/teardown.sql

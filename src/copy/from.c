@@ -66,6 +66,7 @@ jsonl_copy_from(JsonlCopy *copy)
 	JsonlReader *reader;
 	uint64 rows;
 
+	jsonl_note_idle_limit(&copy->options);
 	pgstat_progress_update_param(PROGRESS_COPY_TYPE,
 								 jsonl_copy_progress_type(copy));
 	reader = open_reader(copy, &transfer);

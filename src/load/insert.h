@@ -37,7 +37,7 @@ extern JsonlInsert *jsonl_begin_insert(const JsonlTarget *target,
 									   JsonlOptions *options);
 
 /* To be the reader's on_reject, with the insert as its argument. */
-extern void jsonl_insert_reject(void *insert, const JsonlReject *reject);
+extern void jsonl_insert_reject(void *argument, const JsonlReject *reject);
 
 /* Insert all the reader's rows, end the insert, and say how many were kept. */
 extern uint64 jsonl_insert_rows(JsonlInsert *insert, JsonlReader *reader);
