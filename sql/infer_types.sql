@@ -2,10 +2,10 @@
 
 -- Describes a key "v" that takes these values in turn, and reads them back.
 CREATE FUNCTION inferred(VARIADIC texts text[], OUT type text, OUT read text, OUT note text)
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET client_min_messages = warning AS $$
 BEGIN
 	CALL write_file('jsonl_test/v.jsonl', '{"v":' || array_to_string(texts, E'}\n{"v":') || '}');
-	SELECT d.type, d.note INTO type, note FROM jsonl_describe('jsonl_test/v.jsonl') d;
+	SELECT d.type, d.note INTO type, note FROM jsonl_describe('jsonl_test/v.jsonl') d WHERE column_name = 'v';
 	IMPORT FOREIGN SCHEMA v FROM SERVER jsonl INTO public OPTIONS (filename 'jsonl_test/v.jsonl');
 	SELECT string_agg(coalesce(v::text, '~'), '  ') INTO read FROM v;
 	DROP FOREIGN TABLE v;
@@ -51,6 +51,18 @@ SELECT * FROM inferred('"a"', '"a\u0000b"');
 SELECT * FROM inferred('"\\u0000 \ud83d\ude00"');
 SELECT * FROM inferred('{"\ud83d":1}');
 
+-- MongoDB's wrappers
+SELECT * FROM inferred('5', '{"$numberLong":"9007199254740993"}', '{ "$numberInt" : "7" }');
+SELECT * FROM inferred('{"$numberDouble":"5.0"}', '{"$numberDouble":"-Infinity"}');
+SELECT * FROM inferred('{"$numberDecimal":"1.10"}', '2');
+SELECT * FROM inferred('{"$date":"2024-01-31T01:02:03Z"}', '{"$date":{"$numberLong":"-1000"}}', '{"$date":0}');
+SELECT * FROM inferred('[{"$numberLong":"1"}, 2]');
+SELECT * FROM inferred('{"$numberLong":"1"}', '"x"');
+SELECT * FROM inferred('{"$numberLong":"1"}', '{"$date":0}');
+SELECT * FROM inferred('{"$date":"soon"}');
+SELECT * FROM inferred('{"$date":{"$numberLong":"9223372036854775807"}}');
+SELECT * FROM inferred('{"$numberLong":"1","more":2}');
+
 -- mixtures
 SELECT * FROM inferred('true', 'false');
 SELECT * FROM inferred('1.10', 'true', '"x"');
@@ -63,6 +75,7 @@ SELECT * FROM inferred('[]', '[1, null]');
 SELECT * FROM inferred('[1]', '[0.5]');
 SELECT * FROM inferred('["2024-01-31"]');
 SELECT * FROM inferred('["2024-01-31", "x"]');
+SELECT * FROM inferred('["2024-01-31T01:02:03.1234567"]');
 SELECT * FROM inferred('[1, "1"]');
 SELECT * FROM inferred('[1]', '[[1], [2, 3]]');
 SELECT * FROM inferred('[{"a":1}]');

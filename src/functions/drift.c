@@ -15,6 +15,7 @@
 #include "utils/rel.h"
 #include "utils/varlena.h"
 
+#include "base/encoding.h"
 #include "base/roles.h"
 #include "functions/result.h"
 #include "infer/fit.h"
@@ -112,7 +113,7 @@ what_it_reads(const JsonlProposal *proposal)
 {
 	if (proposal->purpose == JSONL_FOR_PARTITION)
 		return psprintf("folder %s=", proposal->field->name);
-	return psprintf("key %s", jsonl_field_path(proposal->field));
+	return psprintf("key %s", proposal->field->path);
 }
 
 /* Whether the column's type suits the kinds of value that the target has. */
@@ -223,7 +224,8 @@ report_two_spellings(Drift *drift, const JsonlColumnFit *fit)
 		const JsonlField *field = lfirst(cell);
 		JsonlProposal *proposal;
 
-		if (pg_strcasecmp(field->name, fit->column->name) != 0)
+		if (!jsonl_name_takes_key(jsonl_to_utf8(fit->column->name),
+								  field->key))
 			continue;
 		proposal = jsonl_propose(JSONL_FOR_KEY, field);
 		if (is_first)
@@ -364,7 +366,7 @@ static void
 report_additions(const Drift *drift)
 {
 	const JsonlColumns *columns = &drift->fit->columns;
-	JsonlField left_over = {0};
+	JsonlField left_over = {.path = drift->fit->profile->rest->path};
 	List *additions = choose_additions(drift, &left_over);
 	JsonlProposal *rest = jsonl_propose(JSONL_FOR_REST, &left_over);
 	HTAB *names = jsonl_names_create();
@@ -393,6 +395,9 @@ report_additions(const Drift *drift)
 	foreach(cell, additions)
 	{
 		const JsonlProposal *added = lfirst(cell);
+		const JsonlProposal *exact = jsonl_propose_exact(added, names);
+		char *actions =
+			psprintf("ADD COLUMN %s", jsonl_proposal_definition(added));
 		const JsonlSighting *first =
 			jsonl_first_sighting(added->field, ~UINT64CONST(0));
 		const char *finding = added == rest ?
@@ -403,8 +408,10 @@ report_additions(const Drift *drift)
 			finding = psprintf(
 				"%s, first on %s", finding,
 				jsonl_profile_place(drift->fit->profile, first->location));
-		report(drift, added->name, finding,
-			   psprintf("ADD COLUMN %s", jsonl_proposal_definition(added)));
+		if (exact)
+			actions = psprintf("%s, ADD COLUMN %s", actions,
+							   jsonl_proposal_definition(exact));
+		report(drift, added->name, finding, actions);
 	}
 }
 

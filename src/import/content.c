@@ -1,11 +1,14 @@
 /*
  * content.c
- *	  Tells data files from the others in a folder, by name and first bytes.
+ *	  Tells what a file holds, by reading as much of it as that takes.
  *
- * Each guess is made in a memory context of its own.
+ * The values that a file starts with decide between the layouts.  If it starts
+ * with something else, any line that opens an object makes it data.  Each file
+ * is read in a memory context of its own.
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "base/memory.h"
@@ -14,139 +17,243 @@
 #include "json/scanner.h"
 #include "json/tokens.h"
 
-#define PEEK_SIZE 16384
-#define LONGEST_EXTENSION 10
+#define FIRST_WINDOW ((size_t) 4096)
+#define SEARCH_WINDOW ((size_t) 256 * 1024)
+#define LARGEST_WINDOW ((size_t) 16 * 1024 * 1024)
+
+/* The layout is judged by this many values or bad lines, or bytes. */
+#define ENOUGH_VALUES 32
+#define ENOUGH_BYTES ((uint64) 64 * 1024)
 
 /* A value that is cut short fails within this many bytes of the cut. */
 #define LONGEST_TOKEN 12
 
-static const char *const json_extensions[] = {
-	"json", "jsonl", "ndjson", "ldjson", "jsonlines", "jl", NULL};
-static const char *const plain_json[] = {"json", NULL};
-static const char *const codec_extensions[] = {"gz", "gzip", "zst", "zstd",
-											   NULL};
+/* How far to look for the colon after an object's first key. */
+#define LOOKAHEAD ((size_t) 1024)
 
-/*
- * The length of a name without its last extension, if that is one of
- * "choices".  NULL choices take any that is not a number, as in app.log.1.
- */
-static size_t
-without_extension(const char *name, size_t length, const char *const *choices)
+/* A NUL-terminated stretch of the file's text. */
+typedef struct Window
 {
-	const char *copy = pnstrdup(name, length);
-	const char *dot = strrchr(copy, '.');
-	bool fits = dot && !choices && dot[1] && !jsonl_is_digit(dot[1]) &&
-				strlen(dot + 1) <= LONGEST_EXTENSION;
+	JsonlSource *source;
+	StringInfoData buffer; /* its cursor is the place that was reached */
+	bool is_last;
+} Window;
 
-	for (; dot && choices && *choices; choices++)
-		fits |= pg_strcasecmp(dot + 1, *choices) == 0;
-	return fits && dot > copy ? (size_t) (dot - copy) : length;
-}
-
-size_t
-jsonl_stem_length(const char *name)
+/* What a file's first values are like. */
+typedef struct Tally
 {
-	size_t length = without_extension(name, strlen(name), codec_extensions);
+	int on_own_line;
+	int others; /* those that span lines or share one */
+	int bad_lines;
+	bool is_cut; /* the latest was too long to see whole */
+} Tally;
 
-	length = without_extension(name, length, NULL);
-	return without_extension(name, length, json_extensions);
-}
-
-static bool
-has_extension(const char *path, const char *const *choices)
-{
-	size_t length = without_extension(path, strlen(path), codec_extensions);
-
-	return without_extension(path, length, choices) < length;
-}
-
-bool
-jsonl_is_named_as_lines(const char *path)
-{
-	return has_extension(path, json_extensions) &&
-		   !has_extension(path, plain_json);
-}
-
-/* The first JSON value of the text, as far as that goes; empty if broken. */
+/* Returns the text that lies ahead: "size" bytes or more, unless it ends. */
 static JsonlText
-first_value(JsonlText text, bool is_whole)
+look_ahead(Window *window, size_t size)
 {
-	JsonlAllocator allocator = jsonl_context_allocator(CurrentMemoryContext);
-	JsonlScannedLines *scanned = jsonl_scanner_scan_copy(
-		jsonl_scanner_create(jsonl_paths_create(&allocator, 0), false), text);
-	JsonlStatus status = scanned->status[0];
+	StringInfo buffer = &window->buffer;
 
-	if (status == JSONL_OK || status == JSONL_TRAILING_TEXT)
-		text.length = jsonl_value_end(text.start) - text.start;
-	else if (is_whole || scanned->error_at[0] + LONGEST_TOKEN < text.length)
-		text.length = 0;
-	return text;
+	CHECK_FOR_INTERRUPTS();
+	if ((size_t) (buffer->len - buffer->cursor) < size && !window->is_last)
+	{
+		buffer->len -= buffer->cursor;
+		memmove(buffer->data, buffer->data + buffer->cursor, buffer->len);
+		buffer->cursor = 0;
+		if (window->source->position > ENOUGH_BYTES)
+			size = Max(size, SEARCH_WINDOW);
+		enlargeStringInfo(buffer, (int) (2 * size) - buffer->len);
+		while ((size_t) buffer->len < size && !window->is_last)
+		{
+			size_t count = window->source->read(window->source,
+												buffer->data + buffer->len,
+												2 * size - buffer->len);
+
+			buffer->len += (int) count;
+			window->is_last = count == 0;
+		}
+		buffer->data[buffer->len] = '\0';
+	}
+	return (JsonlText){buffer->data + buffer->cursor,
+					   buffer->len - buffer->cursor};
+}
+
+/* Pass what readers pass before a value.  True if that includes a line end. */
+static bool
+pass_filler(Window *window)
+{
+	bool ends_line = false;
+
+	for (;;)
+	{
+		JsonlText text = look_ahead(window, 3);
+		size_t count = jsonl_lead_in_length(text.start, text.length);
+
+		while (count < text.length && jsonl_is_space(text.start[count]))
+			ends_line |= text.start[count++] == '\n';
+		window->buffer.cursor += (int) count;
+		if (count == 0)
+			return ends_line || text.length == 0;
+	}
+}
+
+static void
+pass_line(Window *window)
+{
+	const char *end = NULL;
+	JsonlText text;
+
+	while (!end && (text = look_ahead(window, 1)).length > 0)
+	{
+		end = memchr(text.start, '\n', text.length);
+		window->buffer.cursor += (int) (end ? end - text.start : text.length);
+	}
+	pass_filler(window);
 }
 
 /* Not [section] or {{ template }}, but perhaps broken or lenient JSON. */
 static bool
-opens_like_an_object(const char *at)
+opens_an_object(Window *window, bool needs_colon)
 {
-	return *at == '{' && strspn(jsonl_next_token(at + 1), "\"'") > 0;
+	const char *at = look_ahead(window, LOOKAHEAD).start;
+
+	if (*at != '{')
+		return false;
+	at += 1 + strspn(at + 1, " \t\r\n");
+	if (*at != '"' && *at != '\'')
+		return false;
+	at += 1 + strcspn(at + 1, *at == '"' ? "\"\n" : "'\n");
+	return !needs_colon ||
+		   (*at && *at != '\n' && at[1 + strspn(at + 1, " \t")] == ':');
+}
+
+/* The value ahead, or as much of it as will be seen; empty if it is broken. */
+static JsonlText
+next_value(Window *window, JsonlScanner *scanner, Tally *tally)
+{
+	for (size_t size = FIRST_WINDOW;; size *= 4)
+	{
+		JsonlText text = look_ahead(window, size);
+		bool is_all = text.length < size;
+		JsonlScannedLines *scanned;
+
+		text.length = Min(text.length, size);
+		scanned = jsonl_scanner_scan_copy(scanner, text);
+		if (scanned->status[0] == JSONL_OK ||
+			scanned->status[0] == JSONL_TRAILING_TEXT)
+			return (JsonlText){text.start,
+							   jsonl_value_end(scanned->text) - scanned->text};
+		if (is_all || scanned->error_at[0] + LONGEST_TOKEN < text.length)
+			return (JsonlText){text.start, 0};
+		tally->is_cut =
+			size >= LARGEST_WINDOW ||
+			(size >= ENOUGH_BYTES && memchr(text.start, '\n', text.length));
+		if (tally->is_cut)
+			return text;
+	}
+}
+
+/* Count a line's values.  One with anything else on it is just a bad line. */
+static void
+tally_line(Window *window, JsonlScanner *scanner, Tally *tally)
+{
+	bool spans_lines = false;
+	int count = 0;
+
+	do
+	{
+		JsonlText value = next_value(window, scanner, tally);
+
+		if (value.length == 0 || (count > 0 && *value.start != '{'))
+		{
+			tally->bad_lines++;
+			pass_line(window);
+			return;
+		}
+		count++;
+		spans_lines |= memchr(value.start, '\n', value.length) != NULL;
+		window->buffer.cursor += (int) value.length;
+	} while (!tally->is_cut && !pass_filler(window) && count < ENOUGH_VALUES);
+	if (count == 1 && !spans_lines)
+		tally->on_own_line++;
+	else
+		tally->others += count;
 }
 
 static JsonlContent
-judge_text(const char *path, const char *text, const JsonlPeek *peek)
+judge(Window *window, const char *path)
 {
-	const char *start = text + (jsonl_is_byte_order_mark(text) ? 3 : 0);
-	const char *end = text + peek->length;
-	bool is_named_json = has_extension(path, json_extensions);
-	JsonlText value;
-	const char *after;
+	JsonlAllocator allocator = jsonl_context_allocator(CurrentMemoryContext);
+	JsonlScanner *scanner =
+		jsonl_scanner_create(jsonl_paths_create(&allocator, 0), false);
+	JsonlPromise promise = jsonl_promise_of_name(path);
+	Tally tally = {0};
+	JsonlText head;
+	bool is_data;
+	char first;
 
-	start += strspn(start, " \t\r\n");
-	if (start == end)
-		return is_named_json ? JSONL_CONTENT_EITHER : JSONL_CONTENT_OTHER;
-	value = first_value((JsonlText){start, end - start}, peek->is_whole);
-	after = start + value.length;
-	after += strspn(after, " \t\r");
+	pass_filler(window);
+	head = look_ahead(window, FIRST_WINDOW);
+	if (head.length == 0)
+		return JSONL_HOLDS_NOTHING;
+	first = *head.start;
 
 	/* Under a name like a.jsonl, a bad first line is just a bad line. */
-	if (value.length == 0)
-		return opens_like_an_object(start) ||
-					   (is_named_json &&
-						(jsonl_is_opening(*start) || strchr(start, '{'))) ?
-				   JSONL_CONTENT_LINES :
-				   JSONL_CONTENT_OTHER;
-	if (after < end && *after != '\n' && *start != '{')
-		return is_named_json && strchr(start, '{') ? JSONL_CONTENT_LINES :
-													 JSONL_CONTENT_OTHER;
-	if (!jsonl_is_opening(*start))
-		return is_named_json ? JSONL_CONTENT_LINES : JSONL_CONTENT_OTHER;
-	if (memchr(value.start, '\n', value.length) || *after == '{')
-		return JSONL_CONTENT_DOCUMENT;
-	if (after + strspn(after, " \t\r\n") == end &&
-		has_extension(path, plain_json))
-		return *start == '[' ? JSONL_CONTENT_DOCUMENT : JSONL_CONTENT_EITHER;
-	return JSONL_CONTENT_LINES;
+	is_data = promise >= JSONL_NAMED_JSON &&
+			  (first == '[' || memchr(head.start, '{', head.length));
+	is_data |= opens_an_object(window, false);
+	tally_line(window, scanner, &tally);
+	if (tally.bad_lines > 0 || !jsonl_is_opening(first))
+	{
+		is_data |= promise >= JSONL_NAMED_JSON && tally.bad_lines == 0;
+		while (!is_data && promise != JSONL_NAMED_OTHER_FORMAT &&
+			   look_ahead(window, 1).length > 0)
+		{
+			is_data = opens_an_object(window, true);
+			pass_line(window);
+		}
+		return is_data ? JSONL_HOLDS_LINES : JSONL_HOLDS_OTHER;
+	}
+	if (promise == JSONL_NAMED_JSON && tally.on_own_line == 1 &&
+		(tally.is_cut || (first == '[' && look_ahead(window, 1).length == 0)))
+		return first == '[' ? JSONL_HOLDS_ARRAY : JSONL_HOLDS_DOCUMENT;
+
+	/* Only a file that may be a document is worth a long look. */
+	while (!tally.is_cut && look_ahead(window, 1).length > 0 &&
+		   tally.on_own_line + tally.others + tally.bad_lines <
+			   ENOUGH_VALUES &&
+		   (tally.others > 0 || window->source->position < ENOUGH_BYTES))
+		tally_line(window, scanner, &tally);
+	return tally.others > tally.on_own_line + tally.bad_lines ?
+			   JSONL_HOLDS_DOCUMENT :
+			   JSONL_HOLDS_LINES;
 }
 
 JsonlContent
-jsonl_guess_content(const char *path)
+jsonl_judge_content(const JsonlOptions *options, const char *path)
 {
 	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "jsonl_fdw peek", ALLOCSET_DEFAULT_SIZES);
+		CurrentMemoryContext, "jsonl_fdw content", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	char *text = palloc0(PEEK_SIZE + JSONL_PADDING);
-	JsonlContent content = JSONL_CONTENT_OTHER;
-	JsonlPeek peek;
+	volatile JsonlContent content = JSONL_HOLDS_UNKNOWN;
 
-	/* A damaged data file must be reported by the reader, not left out. */
-	if (jsonl_peek_file(path, text, PEEK_SIZE, &peek))
+	PG_TRY();
 	{
-		/* This stops jsonl_next_token(), which passes NULs. */
-		text[peek.length + 1] = '.';
-		content = judge_text(path, text, &peek);
+		bool is_plain;
+		Window window = {jsonl_open_content(jsonl_open_file(path, NULL),
+											options, &is_plain)};
+
+		initStringInfo(&window.buffer);
+		content = judge(&window, path);
 	}
-	else if (has_extension(path, json_extensions) ||
-			 without_extension(path, strlen(path), codec_extensions) <
-				 strlen(path))
-		content = JSONL_CONTENT_LINES;
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(caller);
+		if (geterrcode() == ERRCODE_QUERY_CANCELED)
+			PG_RE_THROW();
+		FlushErrorState();
+	}
+	PG_END_TRY();
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 	return content;

@@ -58,8 +58,19 @@ list_names(const char *folder)
 	return names;
 }
 
+/* A damaged data file must be reported by the reader, not left out. */
+static bool
+is_data(const char *path, JsonlContent content)
+{
+	if (content == JSONL_HOLDS_UNKNOWN)
+		return jsonl_promise_of_name(path) >= JSONL_NAMED_COMPRESSED;
+	if (content == JSONL_HOLDS_NOTHING)
+		return jsonl_promise_of_name(path) >= JSONL_NAMED_JSON;
+	return content != JSONL_HOLDS_OTHER;
+}
+
 static Entry *
-make_entry(const char *folder, const char *name)
+make_entry(const JsonlOptions *options, const char *folder, const char *name)
 {
 	Entry *entry = palloc0(sizeof(Entry));
 	struct stat status;
@@ -72,7 +83,7 @@ make_entry(const char *folder, const char *name)
 	entry->natural_name = jsonl_clip_name(
 		entry->is_folder ? name : pnstrdup(name, jsonl_stem_length(name)));
 	if (exists && S_ISREG(status.st_mode))
-		entry->content = jsonl_guess_content(entry->path);
+		entry->content = jsonl_judge_content(options, entry->path);
 	return entry;
 }
 
@@ -88,7 +99,7 @@ name_entries(List *entries)
 	{
 		Entry *entry = lfirst(cell);
 
-		if (!entry->is_folder && entry->content == JSONL_CONTENT_OTHER)
+		if (!entry->is_folder && !is_data(entry->path, entry->content))
 			continue;
 		if (jsonl_claim_name(names, entry->natural_name))
 			entry->name = entry->natural_name;
@@ -125,104 +136,97 @@ report_unknown_tables(List *listed, HTAB *names)
 }
 
 static void
-report_passed_over(List *paths, const char *kind)
+pass_over(const char *path, const char *reason)
 {
-	const char *first = paths ? jsonl_printable_name(linitial(paths)) : NULL;
-	int others = list_length(paths) - 1;
-
-	if (others == 0)
-		ereport(NOTICE,
-				(errmsg("passing over \"%s\", which is not %s", first, kind)));
-	else if (others > 0)
-		ereport(NOTICE,
-				(errmsg("passing over \"%s\" and %d more, which are not %s",
-						first, others, kind)));
+	ereport(NOTICE, (errmsg("passing over \"%s\", which %s",
+							jsonl_printable_name(path), reason)));
 }
 
-/*
- * A document among files of lines is a manifest or a schema, not data.  But
- * under a name like a.jsonl it is damaged data, which the reader must report.
- */
+static char *
+first_of(List *paths)
+{
+	const char *first = jsonl_printable_name(linitial(paths));
+
+	return list_length(paths) == 1 ?
+			   psprintf("\"%s\"", first) :
+			   psprintf("\"%s\" and %d more", first, list_length(paths) - 1);
+}
+
 static void
-reclaim_damaged_lines(List **documents, List **lines)
+narrow(JsonlImport *import, List *wanted, List *unwanted)
 {
-	List *others = NIL;
-	ListCell *cell;
+	char *names = jsonl_names_pattern(wanted, unwanted);
 
-	foreach(cell, *documents)
-	{
-		if (jsonl_is_named_as_lines(lfirst(cell)))
-			*lines = lappend(*lines, lfirst(cell));
-		else
-			others = lappend(others, lfirst(cell));
-	}
-	*documents = others;
+	if (names)
+		import->filename = psprintf(
+			"%s/**/%s", jsonl_escape_pattern(import->filename), names);
+	ereport(
+		NOTICE,
+		(errmsg("table \"%s\" reads \"%s\"", import->name, import->filename),
+		 errdetail(
+			 "No JSON was found in %s.  Only its extension can keep a file out.",
+			 first_of(unwanted))));
 }
 
+/* False if the subfolder has no data.  An empty file may soon have some. */
 static bool
-choose_files(JsonlImport *import, bool finds_layout)
+survey_folder(const JsonlOptions *options, JsonlImport *import)
 {
-	List *files[JSONL_CONTENT_DOCUMENT + 1] = {NIL};
-	List *unwanted;
+	List *wanted = NIL;
+	List *unwanted = NIL;
+	List *documents = NIL;
+	bool has_data = false;
 	ListCell *cell;
 
 	foreach(cell, jsonl_list_files(import->filename, false))
 	{
-		JsonlContent content = jsonl_guess_content(lfirst(cell));
+		char *path = lfirst(cell);
+		JsonlContent content = jsonl_judge_content(options, path);
 
-		if (content == JSONL_CONTENT_DOCUMENT && !finds_layout)
-			content = JSONL_CONTENT_LINES;
-		files[content] = lappend(files[content], lfirst(cell));
-		CHECK_FOR_INTERRUPTS();
+		has_data |= is_data(path, content);
+		if (content >= JSONL_HOLDS_ARRAY)
+			documents = lappend(documents, path);
+		if (content == JSONL_HOLDS_OTHER ||
+			(content < JSONL_HOLDS_LINES &&
+			 jsonl_promise_of_name(path) == JSONL_NAMED_OTHER_FORMAT))
+			unwanted = lappend(unwanted, path);
+		else
+			wanted = lappend(wanted, path);
 	}
-	if (files[JSONL_CONTENT_LINES])
-		reclaim_damaged_lines(&files[JSONL_CONTENT_DOCUMENT],
-							  &files[JSONL_CONTENT_LINES]);
-	import->is_document =
-		files[JSONL_CONTENT_DOCUMENT] && !files[JSONL_CONTENT_LINES];
-	import->paths =
-		list_concat_copy(files[import->is_document ? JSONL_CONTENT_DOCUMENT :
-													 JSONL_CONTENT_LINES],
-						 files[JSONL_CONTENT_EITHER]);
-	if (!import->paths)
-	{
-		ereport(NOTICE,
-				(errmsg("passing over \"%s\", which holds no JSON files",
-						import->filename)));
+	if (!has_data)
 		return false;
-	}
-	list_sort(import->paths, compare_names);
-
-	unwanted = files[JSONL_CONTENT_OTHER];
-	report_passed_over(unwanted, "JSON");
-	if (!import->is_document)
-	{
-		report_passed_over(files[JSONL_CONTENT_DOCUMENT], "JSON Lines");
-		unwanted = list_concat(unwanted, files[JSONL_CONTENT_DOCUMENT]);
-	}
 	if (unwanted)
-		import->filename =
-			jsonl_pattern_for(import->filename, import->paths, unwanted);
+		narrow(import, wanted, unwanted);
+
+	/* That layout reads lines too, whereas lines would lose a document. */
+	import->is_document =
+		options->layout == JSONL_LAYOUT_TO_INFER && documents;
+	if (import->is_document && list_length(documents) < list_length(wanted))
+		ereport(
+			NOTICE,
+			(errmsg("table \"%s\" gets layout 'document' for the sake of %s",
+					import->name, first_of(documents))));
 	return true;
 }
 
 static JsonlImport *
-import_for(const Entry *entry, bool finds_layout)
+import_for(const JsonlOptions *options, const Entry *entry)
 {
 	JsonlImport *import = palloc(sizeof(JsonlImport));
 
-	*import =
-		(JsonlImport){.name = entry->name,
-					  .filename = entry->path,
-					  .is_document = finds_layout &&
-									 entry->content == JSONL_CONTENT_DOCUMENT};
-	if (!entry->name)
+	*import = (JsonlImport){.name = entry->name,
+							.filename = entry->path,
+							.is_document =
+								options->layout == JSONL_LAYOUT_TO_INFER &&
+								entry->content >= JSONL_HOLDS_ARRAY};
+	if (!entry->name || (entry->is_folder && !survey_folder(options, import)))
 	{
-		report_passed_over(list_make1(entry->path), "JSON");
+		pass_over(entry->path, entry->is_folder ? "holds no JSON files" :
+							   entry->content == JSONL_HOLDS_UNKNOWN ?
+												  "cannot be read" :
+												  "is not JSON");
 		return NULL;
 	}
-	if (entry->is_folder && !choose_files(import, finds_layout))
-		return NULL;
 	if (strcmp(entry->name, entry->natural_name) != 0)
 		ereport(NOTICE,
 				(errmsg("\"%s\" becomes table \"%s\", as \"%s\" is taken",
@@ -231,9 +235,10 @@ import_for(const Entry *entry, bool finds_layout)
 }
 
 List *
-jsonl_folder_imports(const char *folder, ImportForeignSchemaStmt *statement,
-					 bool finds_layout)
+jsonl_folder_imports(const JsonlOptions *options, const char *folder,
+					 ImportForeignSchemaStmt *statement)
 {
+
 	List *entries = NIL;
 	List *imports = NIL;
 	ListCell *cell;
@@ -243,10 +248,9 @@ jsonl_folder_imports(const char *folder, ImportForeignSchemaStmt *statement,
 		const char *name = lfirst(cell);
 
 		if (pg_verifymbstr(name, (int) strlen(name), true))
-			entries = lappend(entries, make_entry(folder, name));
+			entries = lappend(entries, make_entry(options, folder, name));
 		else
-			report_passed_over(list_make1(lfirst(cell)),
-							   "a name in the server's encoding");
+			pass_over(name, "is not a name in the server's encoding");
 		CHECK_FOR_INTERRUPTS();
 	}
 	report_unknown_tables(statement->table_list, name_entries(entries));
@@ -257,7 +261,7 @@ jsonl_folder_imports(const char *folder, ImportForeignSchemaStmt *statement,
 
 		if (IsImportableForeignTable(
 				entry->name ? entry->name : entry->natural_name, statement) &&
-			(import = import_for(entry, finds_layout)))
+			(import = import_for(options, entry)))
 			imports = lappend(imports, import);
 	}
 	return imports;

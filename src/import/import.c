@@ -7,41 +7,46 @@
  */
 #include "postgres.h"
 
+#include <sys/stat.h>
+
 #include "commands/defrem.h"
 #include "foreign/fdwapi.h"
-#include "foreign/foreign.h"
+
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #include "base/roles.h"
 #include "import/import.h"
-#include "infer/proposals.h"
+#include "store/listing.h"
 
-static void
-append_option(StringInfo list, const char *name, const char *value)
-{
-	appendStringInfo(list, "%s%s %s", list->len > 0 ? ", " : "", name,
-					 quote_literal_cstr(value));
-}
+/* Of the files that a pattern gives, so many are asked for their layout. */
+#define MOST_JUDGED 1000
 
 /* The server's options are left to the server, so that they stay defaults. */
 static char *
-table_options(const JsonlImport *import, List *definitions)
+table_options(const JsonlImport *import, const JsonlInference *inference,
+			  List *definitions)
 {
 	StringInfo list = makeStringInfo();
 	ListCell *cell;
 
 	if (import->filename)
-		append_option(list, "filename", import->filename);
+		jsonl_append_option(
+			list,
+			inference->profile->options.is_confined ? "files" : "filename",
+			import->filename);
 	if (import->is_document)
-		append_option(list, "layout", "document");
+		jsonl_append_option(list, "layout", "document");
+	if (inference->replaces_bad_characters)
+		jsonl_append_option(list, "bad_characters", "replace");
 	foreach(cell, definitions)
 	{
 		DefElem *definition = lfirst_node(DefElem, cell);
 
 		if (jsonl_option_fits(definition->defname, JSONL_ON_TABLE))
-			append_option(list, definition->defname, defGetString(definition));
+			jsonl_append_option(list, definition->defname,
+								defGetString(definition));
 	}
 	return list->data;
 }
@@ -52,44 +57,69 @@ name_table_in_messages(void *name)
 	errcontext("inferring foreign table \"%s\"", (const char *) name);
 }
 
-static List *
-infer_columns(const JsonlImport *import, JsonlOptions options)
+/* A named file's one-line array stays one row, which a NOTICE explains. */
+static bool
+has_a_document(const JsonlOptions *options, List *paths)
+{
+	int step = list_length(paths) / MOST_JUDGED + 1;
+
+	for (int i = 0; i < list_length(paths); i += step)
+	{
+		struct stat status;
+
+		if (stat(list_nth(paths, i), &status) == 0 &&
+			S_ISREG(status.st_mode) &&
+			jsonl_judge_content(options, list_nth(paths, i)) ==
+				JSONL_HOLDS_DOCUMENT)
+			return true;
+	}
+	return false;
+}
+
+JsonlProfile *
+jsonl_begin_import(JsonlImport *import, JsonlOptions options)
+{
+	List *paths = NIL;
+
+	if (import->filename)
+		jsonl_set_filename(&options, import->filename);
+	if (options.filename)
+		paths = jsonl_list_files(options.filename, false);
+	if (!import->filename && options.layout == JSONL_LAYOUT_TO_INFER)
+		import->is_document = has_a_document(&options, paths);
+	if (import->is_document)
+		options.layout = JSONL_LAYOUT_DOCUMENT;
+	return jsonl_profile_create(&options, paths, import->name, false);
+}
+
+static char *
+create_statement(JsonlImport *import, const JsonlOptions *options,
+				 JsonlOverrides *overrides,
+				 const ImportForeignSchemaStmt *statement)
 {
 	ErrorContextCallback callback = {error_context_stack,
 									 name_table_in_messages,
 									 unconstify(char *, import->name)};
-	List *columns;
-
-	if (import->filename)
-		options.filename = unconstify(char *, import->filename);
-	if (import->is_document)
-		options.layout = JSONL_LAYOUT_DOCUMENT;
-	error_context_stack = &callback;
-	columns = jsonl_infer_columns(
-		jsonl_profile_create(&options, import->paths, false));
-	error_context_stack = callback.previous;
-	return columns;
-}
-
-static char *
-create_statement(const JsonlImport *import, const JsonlOptions *options,
-				 const ImportForeignSchemaStmt *statement)
-{
 	StringInfo sql = makeStringInfo();
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw import", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
+	JsonlInference inference;
 	ListCell *cell;
+
+	error_context_stack = &callback;
+	inference = jsonl_infer(jsonl_begin_import(import, *options), overrides);
+	error_context_stack = callback.previous;
 
 	appendStringInfo(sql, "CREATE FOREIGN TABLE %s (",
 					 quote_identifier(import->name));
-	foreach(cell, infer_columns(import, *options))
+	foreach(cell, inference.columns)
 		appendStringInfo(sql, "%s\n  %s",
 						 foreach_current_index(cell) > 0 ? "," : "",
 						 jsonl_proposal_definition(lfirst(cell)));
 	appendStringInfo(sql, "\n) SERVER %s OPTIONS (%s)",
 					 quote_identifier(statement->server_name),
-					 table_options(import, statement->options));
+					 table_options(import, &inference, statement->options));
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 	return sql->data;
@@ -108,43 +138,34 @@ folder_of_schema(const char *schema)
 	return schema;
 }
 
-static bool
-sets_layout(List *definitions)
-{
-	ListCell *cell;
-
-	foreach(cell, definitions)
-	{
-		if (strcmp(lfirst_node(DefElem, cell)->defname, "layout") == 0)
-			return true;
-	}
-	return false;
-}
-
 List *
 jsonl_import_schema(ImportForeignSchemaStmt *statement, Oid server_id)
 {
-	List *defaults = GetForeignServer(server_id)->options;
-	JsonlOptions options = jsonl_default_options;
+	JsonlOptions options = jsonl_inference_options();
+	JsonlOverrides overrides;
 	JsonlImport only = {.name = statement->remote_schema};
 	List *imports = NIL;
 	List *statements = NIL;
 	ListCell *cell;
 
-	jsonl_apply_options(&options, defaults, JSONL_ON_SERVER);
+	jsonl_apply_server(&options, server_id);
 	jsonl_apply_options(&options, statement->options, JSONL_ON_IMPORT);
 	jsonl_require_input_role(&options);
+	overrides = jsonl_overrides_of(&options);
 
 	if (!options.filename && !options.program)
 		imports = jsonl_folder_imports(
+			&options,
 			options.directory ? options.directory :
 								folder_of_schema(statement->remote_schema),
-			statement,
-			!sets_layout(defaults) && !sets_layout(statement->options));
+			statement);
 	else if (IsImportableForeignTable(only.name, statement))
 		imports = list_make1(&only);
 	foreach(cell, imports)
-		statements = lappend(
-			statements, create_statement(lfirst(cell), &options, statement));
+		statements =
+			lappend(statements, create_statement(lfirst(cell), &options,
+												 &overrides, statement));
+	if (imports)
+		jsonl_require_overrides_used(&overrides);
 	return statements;
 }

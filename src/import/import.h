@@ -7,46 +7,65 @@
 
 #include "nodes/parsenodes.h"
 
-/* What a file seems to hold. */
+#include "infer/inference.h"
+
 typedef enum JsonlContent
 {
-	JSONL_CONTENT_OTHER,
-	JSONL_CONTENT_EITHER, /* no value or one, which both layouts read alike */
-	JSONL_CONTENT_LINES,
-	JSONL_CONTENT_DOCUMENT
+	JSONL_HOLDS_OTHER,
+	JSONL_HOLDS_UNKNOWN, /* it could not be read */
+	JSONL_HOLDS_NOTHING,
+	JSONL_HOLDS_LINES,
+	JSONL_HOLDS_ARRAY, /* on the one line of a .json file */
+	JSONL_HOLDS_DOCUMENT
 } JsonlContent;
+
+/* What a file's extensions lead one to expect; JSON comes last. */
+typedef enum JsonlPromise
+{
+	JSONL_NAMED_OTHER_FORMAT,
+	JSONL_NAMED_ANYTHING,
+	JSONL_NAMED_COMPRESSED,
+	JSONL_NAMED_JSON,
+	JSONL_NAMED_JSON_LINES
+} JsonlPromise;
 
 /* A table to be imported. */
 typedef struct JsonlImport
 {
-	const char *name;
-	const char *filename; /* NULL if the statement's options name the input */
-	List *paths;		  /* what the filename means, or NIL if not listed */
+	const char *name;	  /* NULL if it is only described */
+	const char *filename; /* NULL if the options name the input */
 	bool is_document;
 } JsonlImport;
 
 extern List *jsonl_import_schema(ImportForeignSchemaStmt *statement,
 								 Oid server_id);
 
-/*
- * folder.c: the tables that a folder gives and the statement wants.
- * With "finds_layout", documents and lines are told apart.
- */
-extern List *jsonl_folder_imports(const char *folder,
-								  ImportForeignSchemaStmt *statement,
-								  bool finds_layout);
+/* A profile of the table's input, ready to read.  This may set its layout. */
+extern JsonlProfile *jsonl_begin_import(JsonlImport *import,
+										JsonlOptions options);
 
-/* pattern.c: a pattern for just the wanted files below a folder. */
-extern char *jsonl_pattern_for(const char *folder, List *wanted,
-							   List *unwanted);
+/* folder.c: the tables that a folder gives and the statement wants. */
+extern List *jsonl_folder_imports(const JsonlOptions *options,
+								  const char *folder,
+								  ImportForeignSchemaStmt *statement);
 
 /* content.c */
-extern JsonlContent jsonl_guess_content(const char *path);
+extern JsonlContent jsonl_judge_content(const JsonlOptions *options,
+										const char *path);
 
-/* Whether its extension promises JSON Lines, as .jsonl does and .json not. */
-extern bool jsonl_is_named_as_lines(const char *path);
+/* file_names.c */
+extern JsonlPromise jsonl_promise_of_name(const char *path);
 
 /* The length of a file's name without its extensions. */
 extern size_t jsonl_stem_length(const char *name);
+
+/* A pattern that matches just this text. */
+extern char *jsonl_escape_pattern(const char *text);
+
+/*
+ * A pattern for the names in all the wanted paths and in as few of the others
+ * as extensions allow.  NULL if it would leave none out.
+ */
+extern char *jsonl_names_pattern(List *wanted, List *unwanted);
 
 #endif

@@ -211,7 +211,7 @@ jsonl_measure_fit(Relation table)
 	options->depth = 2;
 
 	jsonl_columns_init(&fit->columns, &spec);
-	fit->profile = jsonl_profile_create(options, NIL, true);
+	fit->profile = jsonl_profile_create(options, NIL, NULL, true);
 	fit->profile->wants_lines = true;
 	fit->profile->most_keys += fit->columns.count;
 	fit->fits = palloc0(fit->columns.count * sizeof(JsonlColumnFit));

@@ -119,8 +119,8 @@ jsonl_snake_case(const char *text)
 	return str_tolower(out.data, out.len, DEFAULT_COLLATION_OID);
 }
 
-static char *
-with_suffix(const char *name, const char *suffix)
+char *
+jsonl_name_with_suffix(const char *name, const char *suffix)
 {
 	int length =
 		pg_encoding_mbcliplen(name_encoding(), name, (int) strlen(name),
@@ -132,7 +132,7 @@ with_suffix(const char *name, const char *suffix)
 char *
 jsonl_clip_name(const char *name)
 {
-	return with_suffix(name, "");
+	return jsonl_name_with_suffix(name, "");
 }
 
 char *
@@ -173,6 +173,7 @@ jsonl_claim_similar_name(HTAB *names, const char *name)
 	const char *similar = name;
 
 	while (!jsonl_claim_name(names, similar))
-		similar = with_suffix(name, psprintf("_%d", ++taken->last_number));
+		similar = jsonl_name_with_suffix(
+			name, psprintf("_%d", ++taken->last_number));
 	return similar;
 }

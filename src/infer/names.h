@@ -16,6 +16,9 @@ extern char *jsonl_name_from_words(const char *words);
 /* As much of a name as PostgreSQL keeps. */
 extern char *jsonl_clip_name(const char *name);
 
+/* The same, but keeping a suffix whole. */
+extern char *jsonl_name_with_suffix(const char *name, const char *suffix);
+
 /* A set of the names that are taken. */
 extern HTAB *jsonl_names_create(void);
 

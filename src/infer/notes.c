@@ -9,12 +9,14 @@
 #include "catalog/pg_type.h"
 #include "common/keywords.h"
 #include "lib/stringinfo.h"
+#include "nodes/value.h"
 #include "utils/builtins.h"
 
 #include "infer/proposals.h"
 #include "json/isotime.h"
 
 #define ISO_SECONDS_LENGTH 19
+#define MOST_ARRAYS_NOTED 3
 
 typedef struct TraitWords
 {
@@ -28,7 +30,7 @@ static const TraitWords trait_words[] = {
 	{JSONL_HAS_OVERSIZED, "a number too long for numeric"},
 	{JSONL_IS_OBJECT, "an object"},
 	{JSONL_IS_ARRAY, "an array"},
-	{JSONL_IS_FINE_TIME, "a time finer than microseconds"},
+
 	{JSONL_IS_DECIMAL, "a number that bigint and double precision cannot"},
 	{JSONL_IS_LONG_INTEGER, "an integer that double precision would round"},
 	{JSONL_IS_TEXT, "a string"},
@@ -71,6 +73,8 @@ describe_news(JsonlTraits known, JsonlTraits traits)
 	JsonlTraits news = traits & ~known;
 	JsonlTraits elements = news >> JSONL_ELEMENT_SHIFT;
 
+	if ((news & JSONL_HAS_WRAPPER) && !(news & JSONL_ANY_UNSTORABLE))
+		return "one of MongoDB's wrappers";
 	if ((news & JSONL_IS_TEXT) && (known & JSONL_ANY_TIME) &&
 		!(news & JSONL_ANY_UNSTORABLE))
 		return "a string that is not an ISO 8601 date or time";
@@ -91,8 +95,9 @@ is_surprising(JsonlTraits traits)
 {
 	JsonlTraits elements = traits >> JSONL_ELEMENT_SHIFT;
 
-	if ((traits | elements) & (JSONL_HAS_BAD_ESCAPE | JSONL_HAS_OVERSIZED |
-							   JSONL_IS_DECIMAL | JSONL_IS_FINE_TIME))
+	if ((traits | elements) &
+		(JSONL_HAS_BAD_ESCAPE | JSONL_HAS_OVERSIZED |
+		 (traits & JSONL_HAS_WRAPPER ? 0 : JSONL_IS_DECIMAL)))
 		return true;
 	return elements && !(elements & JSONL_ANY_CONTAINER) &&
 		   jsonl_type_for(traits) == JSONBOID;
@@ -173,6 +178,8 @@ explain_key(StringInfo note, const JsonlProfile *profile,
 	const JsonlSighting *repeat =
 		jsonl_first_sighting(field, JSONL_IS_REPEATED);
 
+	if (proposal->type != jsonl_type_for(field->traits))
+		return;
 	explain_type(note, profile, proposal);
 	if (note->len == 0 && explain_container(field))
 		add_remark(note, explain_container(field));
@@ -188,6 +195,52 @@ explain_key(StringInfo note, const JsonlProfile *profile,
 		add_remark(note,
 				   psprintf("%s repeats the key, and the last value counts",
 							jsonl_profile_place(profile, repeat->location)));
+}
+
+char *
+jsonl_array_advice(const JsonlObjectArray *array)
+{
+	StringInfo advice = makeStringInfo();
+	ListCell *cell;
+
+	appendStringInfo(advice, "root %s gives a row for each object",
+					 quote_literal_cstr(psprintf("%s[*]", array->path)));
+	foreach(cell, array->keys)
+		appendStringInfo(advice, "%s %s",
+						 foreach_current_index(cell) > 0 ? "," : ", with keys",
+						 jsonl_member_path("", strVal(lfirst(cell))) + 1);
+	appendStringInfoString(advice, array->has_more_keys ? ", ..." : "");
+	return advice->data;
+}
+
+static void
+point_out_arrays(StringInfo note, const JsonlProfile *profile,
+				 const JsonlField *field)
+{
+	size_t length = strlen(field->path);
+	int count = 0;
+	ListCell *cell;
+
+	foreach(cell, profile->arrays)
+	{
+		const JsonlObjectArray *array = lfirst(cell);
+
+		if (strncmp(array->path, field->path, length) == 0 &&
+			(!array->path[length] || array->path[length] == '.') &&
+			count++ < MOST_ARRAYS_NOTED)
+			add_remark(note, jsonl_array_advice(array));
+	}
+}
+
+static void
+explain_exact(StringInfo note, const JsonlProposal *exact)
+{
+	add_remark(
+		note,
+		psprintf("as written, since %s %s", exact->inexact->name,
+				 jsonl_inexact_traits(exact->inexact) & JSONL_HAS_REPLACED ?
+					 "has U+FFFD for characters that it cannot hold" :
+					 "is rounded to microseconds"));
 }
 
 /* Without quotes, a column named user would silently mean current_user. */
@@ -208,9 +261,14 @@ jsonl_proposal_note(const JsonlProfile *profile, const JsonlProposal *proposal)
 
 	if (proposal->purpose == JSONL_FOR_KEY)
 		explain_key(note, profile, proposal);
+	else if (proposal->purpose == JSONL_FOR_EXACT)
+		explain_exact(note, proposal);
+	else if (proposal->purpose == JSONL_FOR_REQUEST)
+		add_remark(note, "from the option columns");
 	else if (proposal->purpose == JSONL_FOR_PARTITION)
 		add_remark(note, psprintf("from the folders named %s=", field->name));
-	else if (proposal->purpose == JSONL_FOR_REST && proposal->type == JSONOID)
+	else if (proposal->purpose == JSONL_FOR_REST &&
+			 strcmp(proposal->option, "path") == 0)
 		add_remark(note, "whole lines, for the keys that have no column");
 	else if (proposal->purpose == JSONL_FOR_REST)
 		add_remark(note, field->traits ? "the keys that have no column" :
@@ -220,7 +278,12 @@ jsonl_proposal_note(const JsonlProfile *profile, const JsonlProposal *proposal)
 	else
 		add_remark(note, "whole lines, as there are no keys");
 
-	if (proposal->purpose != JSONL_FOR_KEY && proposal->type == JSONOID)
+	if (proposal->purpose == JSONL_FOR_KEY ||
+		proposal->purpose == JSONL_FOR_LINE)
+		point_out_arrays(note, profile, field);
+	if ((proposal->purpose == JSONL_FOR_LINE ||
+		 proposal->purpose == JSONL_FOR_REST) &&
+		proposal->type == JSONOID && !proposal->is_overridden)
 		add_remark(note, psprintf("json, because it holds %s",
 								  describe_traits(field->traits)));
 	if (strcmp(proposal->name, proposal->natural_name) != 0)

@@ -26,6 +26,7 @@ examine_folder_value(const char *value)
 	char *json = buffer + JSONL_PADDING;
 	JsonlText text = {value, strlen(value)};
 	JsonlDecimal number;
+	JsonlTraits traits;
 
 	if (strcmp(value, "true") == 0 || strcmp(value, "false") == 0)
 		return JSONL_IS_BOOLEAN;
@@ -37,7 +38,8 @@ examine_folder_value(const char *value)
 		strlcpy(json, value, LONGEST_TYPED_VALUE + 1);
 	else
 		snprintf(json, LONGEST_TYPED_VALUE + 3, "\"%s\"", value);
-	return jsonl_examine_value(json, JSONL_LIKE_NO_EPOCH).traits;
+	traits = jsonl_examine_value(json, JSONL_LIKE_NO_EPOCH).traits;
+	return traits & JSONL_HAS_FINE_TIME ? JSONL_IS_TEXT : traits;
 }
 
 static JsonlField *

@@ -12,6 +12,7 @@
 #include "common/hashfn.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "utils/json.h"
 #include "utils/memutils.h"
 
 #include "base/encoding.h"
@@ -26,6 +27,9 @@
 #define GREATEST_NESTED_SIZE ((size_t) 8 * 1024 * 1024)
 #define LONGEST_LITERAL (JSONL_PADDING - 16)
 #define LONGEST_EXAMPLE 60
+
+/* Past this many bytes, only rows with news are searched for arrays. */
+#define SEARCHED_SIZE ((size_t) 256 * 1024)
 
 typedef struct FieldKey
 {
@@ -75,11 +79,24 @@ jsonl_profile_loose_field(JsonlProfile *profile)
 	return field;
 }
 
+/* U+FFFD needs a Unicode database; elsewhere only json keeps the escape. */
+static JsonlTraits
+bad_character_trait(const JsonlOptions *options)
+{
+	if (options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE)
+		return 0;
+	return options->bad_characters == JSONL_BAD_CHARACTERS_TO_INFER &&
+				   jsonl_server_takes_utf8() ?
+			   JSONL_HAS_REPLACED :
+			   JSONL_HAS_BAD_ESCAPE;
+}
+
 JsonlProfile *
-jsonl_profile_create(const JsonlOptions *options, List *paths, bool is_quiet)
+jsonl_profile_create(const JsonlOptions *options, List *paths,
+					 const char *table, bool is_quiet)
 {
 	JsonlProfile *profile = palloc0(sizeof(JsonlProfile));
-	JsonlReaderSpec spec = {.options = options,
+	JsonlReaderSpec spec = {.options = &profile->options,
 							.paths = paths,
 							.sample_size = options->sample_size,
 							.may_show_text = true,
@@ -87,10 +104,14 @@ jsonl_profile_create(const JsonlOptions *options, List *paths, bool is_quiet)
 
 	if (!paths && options->filename)
 		spec.paths = jsonl_list_files(options->filename, false);
+	profile->options = *options;
+	profile->options.layout = Max(options->layout, JSONL_LAYOUT_LINES);
+	profile->options.bad_characters =
+		Max(options->bad_characters, JSONL_BAD_CHARACTERS_REJECT);
+	profile->subject = table ? psprintf("table \"%s\"", table) : "the table";
 	profile->depth = options->depth;
 	profile->most_keys = JSONL_MOST_KEY_COLUMNS;
-	profile->replaces_bad_characters =
-		options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE;
+	profile->bad_character = bad_character_trait(options);
 	profile->context = CurrentMemoryContext;
 	profile->line_context = AllocSetContextCreate(
 		profile->context, "jsonl_fdw profile", ALLOCSET_DEFAULT_SIZES);
@@ -98,6 +119,8 @@ jsonl_profile_create(const JsonlOptions *options, List *paths, bool is_quiet)
 	profile->root = jsonl_profile_loose_field(profile);
 	profile->root->split = JSONL_SPLIT_BY_KEY;
 	profile->rest = jsonl_profile_loose_field(profile);
+	profile->root->path = profile->rest->path =
+		options->root ? options->root : "$";
 	profile->ignored = jsonl_profile_loose_field(profile);
 	profile->paths = spec.paths;
 	profile->partitions = jsonl_profile_partitions(spec.paths);
@@ -115,19 +138,19 @@ keep_text(JsonlProfile *profile, JsonlText text)
 	return (JsonlText){copy, text.length};
 }
 
-/* No less than the bytes that a step with this key takes in a path option. */
-static size_t
-step_size(JsonlText key)
+char *
+jsonl_member_path(const char *path, const char *key)
 {
-	size_t size = key.length + 3;
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyz"
+								"ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+	StringInfoData out;
 
-	for (size_t i = 0; i < key.length; i++)
-	{
-		if ((unsigned char) key.start[i] < ' ' || key.start[i] == '"' ||
-			key.start[i] == '\\')
-			size += 5;
-	}
-	return size;
+	if (*key && !jsonl_is_digit(*key) && !key[strspn(key, plain)])
+		return psprintf("%s.%s", path, key);
+	initStringInfo(&out);
+	appendStringInfo(&out, "%s.", path);
+	escape_json(&out, key);
+	return out.data;
 }
 
 static uint64
@@ -153,6 +176,7 @@ add_member(JsonlProfile *profile, JsonlField *parent, JsonlText key,
 {
 	bool is_nested = parent != profile->root;
 	JsonlText name = key;
+	const char *path;
 	MemoryContext caller;
 	JsonlField *field;
 	bool found;
@@ -162,8 +186,10 @@ add_member(JsonlProfile *profile, JsonlField *parent, JsonlText key,
 		return refuse_member(profile, parent, JSONL_WHOLE_AS_MAP);
 	if (is_nested && profile->nested_size > GREATEST_NESTED_SIZE)
 		return refuse_member(profile, parent, JSONL_WHOLE_FOR_ROOM);
-	if (parent->path_size + step_size(key) > GREATEST_PATH_SIZE ||
-		!jsonl_to_server(&name))
+	if (key.length > GREATEST_PATH_SIZE || !jsonl_to_server(&name))
+		return refuse_member(profile, parent, JSONL_WHOLE_FOR_ODD_KEY);
+	path = jsonl_member_path(parent->path, pnstrdup(name.start, name.length));
+	if (strlen(path) > GREATEST_PATH_SIZE)
 		return refuse_member(profile, parent, JSONL_WHOLE_FOR_ODD_KEY);
 
 	field = jsonl_profile_loose_field(profile);
@@ -172,7 +198,7 @@ add_member(JsonlProfile *profile, JsonlField *parent, JsonlText key,
 	field->name = keep_text(profile, name).start;
 	field->level = parent->level + 1;
 	field->order = (int) profile->fields->members + 1;
-	field->path_size = parent->path_size + step_size(key);
+	field->path = MemoryContextStrdup(profile->context, path);
 	if (field->level < profile->depth)
 		field->split = JSONL_SPLIT_BY_KEY;
 	if (literal.length <= LONGEST_LITERAL)
@@ -180,7 +206,8 @@ add_member(JsonlProfile *profile, JsonlField *parent, JsonlText key,
 	field->literal_masks[0] = mask_of_bytes(literal.length);
 	field->literal_masks[1] = mask_of_bytes(Max(literal.length, 8) - 8);
 	if (is_nested)
-		profile->nested_size += 2 * sizeof(JsonlField) + 3 * key.length;
+		profile->nested_size +=
+			2 * sizeof(JsonlField) + 3 * key.length + strlen(path);
 
 	field_table_insert(profile->fields, (FieldKey){parent, field->key}, &found)
 		->field = field;
@@ -232,7 +259,7 @@ add_unstorable(JsonlProfile *profile, JsonlText value, JsonlTraits traits)
 	/* The objects around the value need the close look too. */
 	profile->line_is_suspect = true;
 	return (traits & ~(JsonlTraits) JSONL_IS_SUSPECT) |
-		   jsonl_find_unstorable(value, profile->replaces_bad_characters);
+		   jsonl_find_unstorable(value, profile->bad_character);
 }
 
 /* Pass a value and count it.  "traits" are those that its key brings. */
@@ -242,7 +269,8 @@ pass_value(JsonlProfile *profile, JsonlField *field, const char *value,
 {
 	JsonlExamined found = {NULL, JSONL_IS_OBJECT};
 
-	if (*value == '{' && field->split == JSONL_SPLIT_BY_KEY)
+	if (*value == '{' && field->split == JSONL_SPLIT_BY_KEY &&
+		!(field->parent && jsonl_wrapped_traits(value)))
 		found.end = pass_members(profile, field, value);
 	else
 		found = jsonl_examine_value(value, field->traits);
@@ -354,6 +382,7 @@ record_sighting(JsonlProfile *profile, JsonlField *field)
 	if (profile->wants_lines && !field->example && (traits & JSONL_ANY_KIND))
 		field->example = make_example(profile, field->latest_value);
 	field->traits |= traits;
+	profile->has_news = true;
 	if (field->parent && field->split == JSONL_SPLIT_BY_KEY &&
 		(traits & JSONL_ANY_KIND & ~JSONL_IS_OBJECT))
 		field->split = JSONL_WHOLE_AS_MIXED;
@@ -401,6 +430,8 @@ prune(JsonlField *parent)
 bool
 jsonl_profile_next_line(JsonlProfile *profile)
 {
+	JsonlText row;
+
 	if (!jsonl_reader_next_row(profile->reader, NULL, NULL))
 	{
 		profile->is_sampled = jsonl_reader_sampled(profile->reader);
@@ -413,8 +444,18 @@ jsonl_profile_next_line(JsonlProfile *profile)
 	profile->line_is_suspect =
 		jsonl_reader_may_hold_bad_character(profile->reader) ||
 		!jsonl_server_takes_utf8();
-	jsonl_profile_add_value(profile, profile->root,
-							jsonl_reader_json(profile->reader).start);
+	row = jsonl_reader_json(profile->reader);
+	profile->non_objects += *row.start != '{';
+	profile->has_news = false;
+	jsonl_profile_add_value(profile, profile->root, row.start);
+	if (unlikely(profile->has_news || profile->searched_size < SEARCHED_SIZE))
+	{
+		MemoryContext caller = MemoryContextSwitchTo(profile->line_context);
+
+		jsonl_profile_arrays(profile, row.start);
+		profile->searched_size += row.length;
+		MemoryContextSwitchTo(caller);
+	}
 	return true;
 }
 

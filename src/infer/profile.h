@@ -57,15 +57,26 @@ typedef struct JsonlField
 	JsonlText key;	  /* in UTF-8 */
 	const char *name; /* the key in the server's encoding */
 	int level;
-	int order; /* of first appearance */
-	size_t path_size;
+	int order;		  /* of first appearance */
+	const char *path; /* NULL outside the tree */
 
 	List *sightings;
 	const char *example;
 } JsonlField;
 
+/* An array of objects, which a root could open. */
+typedef struct JsonlObjectArray
+{
+	const char *path;
+	List *keys; /* of String */
+	bool has_more_keys;
+} JsonlObjectArray;
+
 typedef struct JsonlProfile
 {
+	JsonlOptions options; /* with nothing left to infer */
+	const char *subject;  /* for messages, such as: table "a" */
+
 	/* Settings, which may be changed before the first line. */
 	int64 depth;
 	int most_keys;
@@ -75,7 +86,9 @@ typedef struct JsonlProfile
 	JsonlField *rest; /* the top-level keys that got no field */
 	List *partitions; /* of JsonlField */
 	List *paths;
+	List *arrays; /* of JsonlObjectArray */
 	int64 rows;
+	int64 non_objects; /* among the rows */
 	bool is_sampled;
 
 	/* The remainder is private to profile.c. */
@@ -84,9 +97,11 @@ typedef struct JsonlProfile
 	MemoryContext line_context;
 	struct field_table_hash *fields;
 	JsonlField *ignored;
-	List *changed_fields; /* the fields to which this line may be news */
-	bool replaces_bad_characters;
+	List *changed_fields;	   /* the fields to which this line may be news */
+	JsonlTraits bad_character; /* what one gives */
+	size_t searched_size;	   /* of the rows that were searched for arrays */
 	bool line_is_suspect;
+	bool has_news; /* this line gave a sighting */
 	size_t nested_size;
 	JsonlLocation location;
 	int64 located_row;
@@ -97,7 +112,8 @@ typedef struct JsonlProfile
  * "paths" may hold the files that the filename means, to save a listing.
  */
 extern JsonlProfile *jsonl_profile_create(const JsonlOptions *options,
-										  List *paths, bool is_quiet);
+										  List *paths, const char *table,
+										  bool is_quiet);
 
 /* Take in the next line, or let go of the input and return false. */
 extern bool jsonl_profile_next_line(JsonlProfile *profile);
@@ -119,6 +135,12 @@ extern char *jsonl_profile_place(const JsonlProfile *profile,
 /* The first sighting with one of these traits, or NULL. */
 extern const JsonlSighting *jsonl_first_sighting(const JsonlField *field,
 												 JsonlTraits traits);
+
+/* The path to a member of the object that "path" leads to. */
+extern char *jsonl_member_path(const char *path, const char *key);
+
+/* arrays.c: add those of a row to the profile's. */
+extern void jsonl_profile_arrays(JsonlProfile *profile, const char *row);
 
 /* partitions.c: a field for each name of a NAME=value folder. */
 extern List *jsonl_profile_partitions(List *paths);

@@ -8,9 +8,9 @@
 
 #include "catalog/heap.h"
 #include "catalog/pg_type.h"
-#include "mb/pg_wchar.h"
+#include "commands/defrem.h"
 #include "utils/builtins.h"
-#include "utils/json.h"
+#include "utils/lsyscache.h"
 
 #include "infer/proposals.h"
 #include "infer/names.h"
@@ -60,8 +60,8 @@ compare_order(const ListCell *a, const ListCell *b)
  * Objects give way to their members a level at a time.  One that there is no
  * room for stays whole, so that it never pushes other keys out of the table.
  */
-static List *
-choose_fields(const JsonlField *root)
+List *
+jsonl_choose_fields(const JsonlField *root)
 {
 	List *queue = list_copy(root->members);
 	List *chosen = NIL;
@@ -83,24 +83,6 @@ choose_fields(const JsonlField *root)
 	}
 	list_sort(chosen, compare_order);
 	return chosen;
-}
-
-char *
-jsonl_field_path(const JsonlField *field)
-{
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyz"
-								"ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-	StringInfo path = makeStringInfo();
-	const char *key = field->name;
-
-	if (!field->parent)
-		return pstrdup("$");
-	appendStringInfo(path, "%s.", jsonl_field_path(field->parent));
-	if (*key && !jsonl_is_digit(*key) && !key[strspn(key, plain)])
-		appendStringInfoString(path, key);
-	else
-		escape_json(path, key);
-	return path->data;
 }
 
 static char *
@@ -128,7 +110,7 @@ propose_catch_all(JsonlPurpose purpose, const JsonlField *field)
 							   purpose == JSONL_FOR_REST ? "_rest" : "value",
 						   .type = type,
 						   .option = is_rest ? "meta" : "path",
-						   .option_value = is_rest ? "rest" : "$"};
+						   .option_value = is_rest ? "rest" : field->path};
 }
 
 static JsonlProposal
@@ -149,7 +131,7 @@ propose_named(JsonlPurpose purpose, const JsonlField *field)
 	else if (field->level > 1)
 	{
 		proposal.option = "path";
-		proposal.option_value = jsonl_field_path(field);
+		proposal.option_value = field->path;
 	}
 	return proposal;
 }
@@ -163,6 +145,7 @@ jsonl_propose(JsonlPurpose purpose, const JsonlField *field)
 							  propose_catch_all(purpose, field);
 	proposal->purpose = purpose;
 	proposal->field = field;
+	proposal->typmod = -1;
 	return proposal;
 }
 
@@ -201,24 +184,48 @@ jsonl_name_proposals(List *proposals, HTAB *names)
 	}
 }
 
-/* Without an option, a column would also take its key in another case. */
-static bool
-name_reads_only_its_key(const JsonlProposal *proposal)
+JsonlTraits
+jsonl_inexact_traits(const JsonlProposal *proposal)
 {
-	const JsonlField *field = proposal->field;
-	ListCell *cell;
+	Oid element = get_element_type(proposal->type);
+	Oid type = OidIsValid(element) ? element : proposal->type;
 
-	if (proposal->purpose != JSONL_FOR_KEY || field->level > 1 ||
-		strcmp(proposal->name, field->name) != 0)
-		return false;
-	foreach(cell, field->parent->members)
+	if (!proposal->field || proposal->purpose == JSONL_FOR_EXACT ||
+		proposal->type == JSONOID)
+		return 0;
+	return proposal->field->traits &
+		   (JSONL_HAS_REPLACED |
+			(type == TIMESTAMPOID || type == TIMESTAMPTZOID ?
+				 JSONL_HAS_FINE_TIME :
+				 0));
+}
+
+JsonlProposal *
+jsonl_propose_exact(const JsonlProposal *inexact, HTAB *names)
+{
+	JsonlTraits cause = jsonl_inexact_traits(inexact);
+	JsonlProposal *exact;
+
+	Assert(inexact->name && inexact->option);
+	if (!cause)
+		return NULL;
+	exact = jsonl_propose(inexact->purpose, inexact->field);
+	exact->purpose = JSONL_FOR_EXACT;
+	exact->inexact = inexact;
+	exact->natural_name = jsonl_name_with_suffix(inexact->name, "_exact");
+	exact->name = jsonl_claim_similar_name(names, exact->natural_name);
+	if ((cause & JSONL_HAS_REPLACED) ||
+		(exact->field->traits & JSONL_HAS_WRAPPER))
+		exact->type = JSONOID;
+	else
+		exact->type =
+			exact->field->traits & JSONL_IS_ARRAY ? TEXTARRAYOID : TEXTOID;
+	if (inexact->purpose == JSONL_FOR_REST)
 	{
-		const JsonlField *other = lfirst(cell);
-
-		if (other != field && pg_strcasecmp(other->name, field->name) == 0)
-			return false;
+		exact->option = "path";
+		exact->option_value = exact->field->path;
 	}
-	return true;
+	return exact;
 }
 
 const JsonlSighting *
@@ -228,94 +235,33 @@ jsonl_first_other_than_object(const JsonlProfile *profile)
 		profile->root, (JSONL_ANY_KIND & ~JSONL_IS_OBJECT) | JSONL_IS_NULL);
 }
 
-static void
-report_caveats(const JsonlProfile *profile)
+void
+jsonl_append_option(StringInfo list, const char *name, const char *value)
 {
-	const JsonlField *root = profile->root;
-	const JsonlSighting *other = jsonl_first_other_than_object(profile);
-	const JsonlSighting *foreign =
-		jsonl_first_sighting(root, JSONL_HAS_FOREIGN_CHARACTER);
-
-	if (profile->is_sampled)
-		ereport(
-			NOTICE,
-			(errmsg_plural("columns were inferred from a sample of %lld line",
-						   "columns were inferred from a sample of %lld lines",
-						   profile->rows, (long long) profile->rows),
-			 errhint("Raise sample_size to read the whole input.")));
-	if (other && (root->traits & JSONL_IS_OBJECT))
-		ereport(
-			NOTICE,
-			(errmsg(
-				"line %lld of %s is not an object, so one column takes whole lines",
-				(long long) other->location.line, other->location.label)));
-	else if (other && profile->rows == 1 && (other->traits & JSONL_IS_ARRAY))
-		ereport(NOTICE,
-				(errmsg("%s holds one array, which gives one row",
-						other->location.label),
-				 errhint("Use layout 'document' for a row per element.")));
-	if (foreign)
-		ereport(
-			WARNING,
-			(errcode(ERRCODE_UNTRANSLATABLE_CHARACTER),
-			 errmsg(
-				 "line %lld of %s holds a character that encoding \"%s\" lacks",
-				 (long long) foreign->location.line, foreign->location.label,
-				 GetDatabaseEncodingName()),
-			 errdetail("No type can hold it, so such lines will be rejected."),
-			 errhint("Use a database with encoding UTF8.")));
+	appendStringInfo(list, "%s%s %s", list->len > 0 ? ", " : "", name,
+					 quote_literal_cstr(value));
 }
 
-List *
-jsonl_infer_columns(JsonlProfile *profile)
+char *
+jsonl_proposal_type(const JsonlProposal *proposal)
 {
-	List *proposals = NIL;
-	bool has_rest;
-	ListCell *cell;
-
-	while (jsonl_profile_next_line(profile))
-		continue;
-	report_caveats(profile);
-
-	/* A table that reads a key would reject lines that are not objects. */
-	has_rest = profile->is_sampled || profile->rest->traits != 0;
-	if (jsonl_first_other_than_object(profile) ||
-		(!profile->root->members && !has_rest))
-	{
-		proposals = list_make1(jsonl_propose(JSONL_FOR_LINE, profile->root));
-		has_rest = false;
-	}
-	else
-	{
-		foreach(cell, choose_fields(profile->root))
-			proposals =
-				lappend(proposals, jsonl_propose(JSONL_FOR_KEY, lfirst(cell)));
-	}
-	foreach(cell, profile->partitions)
-		proposals = lappend(proposals,
-							jsonl_propose(JSONL_FOR_PARTITION, lfirst(cell)));
-	if (has_rest)
-		proposals =
-			lappend(proposals, jsonl_propose(JSONL_FOR_REST, profile->rest));
-	jsonl_name_proposals(proposals, jsonl_names_create());
-
-	/* Keys that are left to _rest are unknown, so any might be mistaken. */
-	foreach(cell, proposals)
-	{
-		if (!has_rest && name_reads_only_its_key(lfirst(cell)))
-			((JsonlProposal *) lfirst(cell))->option = NULL;
-	}
-	return proposals;
+	return format_type_with_typemod(proposal->type, proposal->typmod);
 }
 
 char *
 jsonl_proposal_definition(const JsonlProposal *proposal)
 {
+	StringInfo options = makeStringInfo();
 	char *column = psprintf("%s %s", quote_identifier(proposal->name),
-							format_type_be(proposal->type));
+							jsonl_proposal_type(proposal));
+	ListCell *cell;
 
-	if (!proposal->option)
-		return column;
-	return psprintf("%s OPTIONS (%s %s)", column, proposal->option,
-					quote_literal_cstr(proposal->option_value));
+	if (proposal->option)
+		jsonl_append_option(options, proposal->option, proposal->option_value);
+	foreach(cell, proposal->more_options)
+		jsonl_append_option(options, lfirst_node(DefElem, cell)->defname,
+							defGetString(lfirst(cell)));
+	return options->len > 0 ?
+			   psprintf("%s OPTIONS (%s)", column, options->data) :
+			   column;
 }

@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/encoding.h"
+#include "convert/wrapper.h"
 #include "infer/doubles.h"
 #include "infer/traits.h"
 #include "json/isotime.h"
@@ -21,6 +22,9 @@
 /* The limits of numeric, and so of the numbers in jsonb. */
 #define MOST_WHOLE_DIGITS 131072
 #define MOST_FRACTION_DIGITS 16383
+
+/* Milliseconds from 1970 that a timestamp can hold, in either direction. */
+#define FURTHEST_DATE INT64CONST(200000000000000)
 
 /* An ISO time fits even with some of its characters escaped. */
 #define LONGEST_TIME 96
@@ -34,24 +38,6 @@ pass_digits(const char *at)
 											JSONL_EACH_BYTE('0'))))
 		at += 8;
 	return at + __builtin_ctzll(others) / 8;
-}
-
-/*
- * jsonl_string_end() for values, which may be long and full of escapes.  Only
- * quotes stop the search; an odd number of backslashes escapes one.
- */
-JSONL_INLINE const char *
-pass_string(const char *quote)
-{
-	const char *before;
-
-	do
-	{
-		quote = strchr(quote + 1, '"');
-		for (before = quote - 1; unlikely(*before == '\\');)
-			before--;
-	} while (unlikely((quote - before) % 2 == 0));
-	return quote + 1;
 }
 
 static bool
@@ -148,11 +134,46 @@ examine_time(JsonlText string)
 		if (!jsonl_read_iso_time(text, &time))
 			return JSONL_IS_TEXT;
 	}
-	if (time.rounded)
-		return JSONL_IS_FINE_TIME;
-	if (time.has_offset)
-		return JSONL_IS_TIMESTAMPTZ;
-	return time.has_time ? JSONL_IS_TIMESTAMP : JSONL_IS_DATE;
+	if (!time.has_time)
+		return JSONL_IS_DATE;
+	return (time.has_offset ? JSONL_IS_TIMESTAMPTZ : JSONL_IS_TIMESTAMP) |
+		   (time.rounded ? JSONL_HAS_FINE_TIME : 0);
+}
+
+/* The traits of what a wrapper holds, or 0 if it must stay an object. */
+static JsonlTraits
+examine_wrapped(JsonlWrapper wrapper, JsonlText inside)
+{
+	JsonlTraits traits = JSONL_IS_DOUBLE;
+	int64 milliseconds;
+
+	if (*inside.start == '"')
+		return examine_time(inside) & ~(JsonlTraits) JSONL_IS_TEXT;
+	if (wrapper == JSONL_WRAPPED_DATE)
+		return jsonl_read_plain_integer(inside, &milliseconds) &&
+					   milliseconds > -FURTHEST_DATE &&
+					   milliseconds < FURTHEST_DATE ?
+				   JSONL_IS_TIMESTAMPTZ :
+				   0;
+	if (jsonl_kind_of(inside.start) == JSONL_NUMBER)
+		traits = examine_long_number(inside, 0);
+	if (traits & JSONL_IS_OVERSIZED)
+		return 0;
+	if (wrapper == JSONL_WRAPPED_DECIMAL)
+		return JSONL_IS_DECIMAL;
+	return wrapper == JSONL_WRAPPED_DOUBLE && traits == JSONL_IS_INTEGER ?
+			   JSONL_IS_DOUBLE :
+			   traits;
+}
+
+JsonlTraits
+jsonl_examine_wrapper(const char *object)
+{
+	JsonlText json = {object, jsonl_container_end(object) - object};
+	JsonlWrapper wrapper = jsonl_unwrap(&json);
+	JsonlTraits traits = wrapper ? examine_wrapped(wrapper, json) : 0;
+
+	return traits ? traits | JSONL_HAS_WRAPPER | JSONL_LIKE_NO_EPOCH : 0;
 }
 
 /* Pass a container, and suspect any number that may be oversized. */
@@ -174,7 +195,7 @@ examine_container(const char *opening, JsonlTraits traits)
 			traits |= JSONL_IS_SUSPECT;
 		if (*at == '"')
 		{
-			at = pass_string(at);
+			at = jsonl_string_end(at);
 			continue;
 		}
 		depth += jsonl_is_opening(*at) - jsonl_is_closing(*at);
@@ -190,11 +211,12 @@ JSONL_INLINE JsonlExamined
 examine_flat(const char *value, JsonlTraits known)
 {
 	const char *end;
+	JsonlTraits wrapped;
 
 	switch (jsonl_kind_of(value))
 	{
 		case JSONL_STRING:
-			end = pass_string(value);
+			end = jsonl_string_end(value);
 			if (known & JSONL_IS_TEXT)
 				return (JsonlExamined){end, JSONL_IS_TEXT};
 			return (JsonlExamined){
@@ -209,7 +231,9 @@ examine_flat(const char *value, JsonlTraits known)
 		case JSONL_ARRAY:
 			return examine_container(value, JSONL_IS_ARRAY);
 		case JSONL_OBJECT:
-			return examine_container(value, JSONL_IS_OBJECT);
+			wrapped = jsonl_wrapped_traits(value);
+			return examine_container(value,
+									 wrapped ? wrapped : JSONL_IS_OBJECT);
 		default:
 			return (JsonlExamined){jsonl_value_end(value), JSONL_IS_DOUBLE};
 	}
@@ -230,7 +254,9 @@ examine_array(const char *opening, JsonlTraits known)
 		at = jsonl_next_token(element.end);
 	}
 	return (JsonlExamined){
-		at + 1, JSONL_IS_ARRAY | (elements & JSONL_IS_SUSPECT) |
+		at + 1, JSONL_IS_ARRAY |
+					(elements & (JSONL_IS_SUSPECT | JSONL_HAS_FINE_TIME |
+								 JSONL_HAS_WRAPPER)) |
 					(elements & JSONL_ANY_KIND) << JSONL_ELEMENT_SHIFT};
 }
 
@@ -254,24 +280,30 @@ server_can_hold(JsonlText utf8)
 	return true;
 }
 
-static bool
-has_bad_escape(JsonlText string, bool replace)
+static JsonlTraits
+examine_escapes(JsonlText string, JsonlTraits bad_character)
 {
+	JsonlTraits found = 0;
 	char *unescaped;
 	ptrdiff_t length;
-	bool is_bad;
 
 	if (!jsonl_has_escape(string.start, string.length))
-		return false;
+		return 0;
 	unescaped = palloc(string.length + JSONL_UNESCAPE_SLACK);
-	length = jsonl_unescape(unescaped, string, replace);
-	is_bad = length < 0 || !server_can_hold((JsonlText){unescaped, length});
+	length = jsonl_unescape(unescaped, string, false);
+	if (length < 0)
+	{
+		found = bad_character;
+		length = jsonl_unescape(unescaped, string, true);
+	}
+	if (!server_can_hold((JsonlText){unescaped, length}))
+		found = JSONL_HAS_BAD_ESCAPE;
 	pfree(unescaped);
-	return is_bad;
+	return found;
 }
 
 JsonlTraits
-jsonl_find_unstorable(JsonlText value, bool replace)
+jsonl_find_unstorable(JsonlText value, JsonlTraits bad_character)
 {
 	const char *end = value.start + value.length;
 	JsonlTraits found = 0;
@@ -285,9 +317,8 @@ jsonl_find_unstorable(JsonlText value, bool replace)
 			token.length = jsonl_value_end(at) - at;
 		if (*at == '"' && !server_can_hold(token))
 			return found | JSONL_HAS_FOREIGN_CHARACTER;
-		if (*at == '"' && !(found & JSONL_HAS_BAD_ESCAPE) &&
-			has_bad_escape(token, replace))
-			found |= JSONL_HAS_BAD_ESCAPE;
+		if (*at == '"')
+			found |= examine_escapes(token, bad_character);
 		else if (token.length > 1 && jsonl_split_number(token, &number) &&
 				 is_oversized(&number))
 			found |= JSONL_HAS_OVERSIZED;
@@ -328,13 +359,17 @@ Oid
 jsonl_type_for(JsonlTraits traits)
 {
 	JsonlTraits kinds = traits & JSONL_ANY_KIND;
-	Oid element = common_type(traits >> JSONL_ELEMENT_SHIFT);
+	bool is_array = kinds == JSONL_IS_ARRAY;
+	Oid common = common_type(is_array ? traits >> JSONL_ELEMENT_SHIFT : kinds);
 
 	if (traits & JSONL_HAS_BAD_ESCAPE)
 		return JSONOID;
-	if (kinds != 0 && !(kinds & JSONL_ANY_CONTAINER))
-		return OidIsValid(common_type(kinds)) ? common_type(kinds) : TEXTOID;
-	if (kinds == JSONL_IS_ARRAY && OidIsValid(element))
-		return get_array_type(element);
+	if (kinds != 0 && !(kinds & JSONL_ANY_CONTAINER) && !OidIsValid(common))
+		common = TEXTOID;
+
+	/* Only numbers and times are unwrapped. */
+	if (OidIsValid(common) &&
+		!(common == TEXTOID && (traits & JSONL_HAS_WRAPPER)))
+		return is_array ? get_array_type(common) : common;
 	return traits & JSONL_HAS_OVERSIZED ? JSONOID : JSONBOID;
 }
