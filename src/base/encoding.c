@@ -10,6 +10,7 @@
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "utils/builtins.h"
 
 #include "base/encoding.h"
 
@@ -85,6 +86,30 @@ jsonl_to_server(JsonlText *text)
 	return true;
 }
 
+/*
+ * The end of up to a piece of valid UTF-8.  pg_encoding_verifymbstr() would
+ * look at all the text before it went back to find a bad byte.
+ */
+static const char *
+valid_piece_end(const char *at, const char *end)
+{
+	const char *limit = at + Min(end - at, PIECE_SIZE);
+
+	while (at < limit)
+	{
+		int length =
+			*at != '\0' && !IS_HIGHBIT_SET(*at) ?
+				1 :
+				pg_encoding_verifymbchar(
+					PG_UTF8, at, (int) Min(end - at, MAX_MULTIBYTE_CHAR_LEN));
+
+		if (length < 0)
+			break;
+		at += length;
+	}
+	return at;
+}
+
 char *
 jsonl_printable(JsonlText bytes)
 {
@@ -96,13 +121,20 @@ jsonl_printable(JsonlText bytes)
 	initStringInfo(&out);
 	while (at < end)
 	{
-		if (at >= valid_end)
-			valid_end =
-				at + pg_encoding_verifymbstr(PG_UTF8, at, (int) (end - at));
-		at += append_converted(&out, at, valid_end - at);
-		if (at < end)
-			appendStringInfo(&out, "\\x%02x", (unsigned char) *at++);
+		char escape[] = "\\xNN";
+		size_t taken;
+
 		CHECK_FOR_INTERRUPTS();
+		if (at >= valid_end)
+			valid_end = valid_piece_end(at, end);
+		taken = append_converted(&out, at, valid_end - at);
+		if (taken == 0)
+		{
+			taken = 1;
+			hex_encode(at, taken, escape + strlen("\\x"));
+			appendStringInfoString(&out, escape);
+		}
+		at += taken;
 	}
 	return out.data;
 }

@@ -1,260 +1,286 @@
 /*
  * array.c
- *	  JSON arrays, of any dimension, to SQL arrays.
+ *	  JSON arrays, of any dimension, and array literals to SQL arrays.
  *
- * The lists of elements are the converter's, and are used again.
+ * Where an element can itself be a JSON array, the nesting can be shared out
+ * in several ways between the dimensions and the elements.  These shapes are
+ * tried in turn.  Results are in the current memory context.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "miscadmin.h"
-#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "base/compat.h"
 #include "json/tokens.h"
-#include "convert/converter.h"
+#include "convert/array_writer.h"
+#include "convert/guard.h"
 
-/* Each element takes a Datum while the array is built. */
-#define MOST_ELEMENTS ((size_t) 64 * 1024 * 1024)
+/* The shape in which all nesting is dimensions; others are their count. */
+#define REGULAR 0
 
-#define ELEMENTS_AT_A_TIME 256
-
-typedef struct Builder
+/* How much may be made NULL.  A shape that needs less is the better one. */
+typedef enum Tolerance
 {
-	JsonlConversion *conversion;
-	JsonlConverter *converter;
-	int dimension_count;
-	int lengths[MAXDIM];
-	bool allows_nested; /* an array at the last dimension is an element */
-	bool is_ragged;
-
-	size_t count;
-	size_t room;
-} Builder;
+	NO_ELEMENT,
+	SOME_ELEMENTS,
+	ALL_ELEMENTS
+} Tolerance;
 
 static bool
-refuse(const Builder *builder, const char *reason)
+can_hold_array(JsonlConverter *element)
 {
-	return jsonl_set_problem(&builder->conversion->problem,
-							 ERRCODE_ARRAY_SUBSCRIPT_ERROR, reason, NULL);
+	const JsonlConverter *base = jsonl_base_of(element);
+
+	return base->kind == JSONL_AS_JSON || base->kind == JSONL_AS_JSONB ||
+		   base->kind == JSONL_AS_BYTES || base->kind == JSONL_AS_RANGE ||
+		   base->kind == JSONL_AS_ARRAY || base->kind == JSONL_AS_INPUT;
+}
+
+void
+jsonl_prepare_array(JsonlConverter *converter, Oid element,
+					const JsonlColumnOptions *options)
+{
+	char category;
+	bool is_preferred;
+
+	converter->inner = jsonl_converter_for_part(element, converter->typmod,
+												options, converter);
+	get_type_category_preferred(element, &category, &is_preferred);
+	converter->has_several_shapes =
+		can_hold_array(converter->inner) && category != TYPCATEGORY_STRING;
+
+	/* A shape that fails raises an error on good data, which must be undone.
+	 */
+	if (converter->has_several_shapes &&
+		(converter->risks & JSONL_UNAUDITED) &&
+		!JSONL_HAS_PARALLEL_SUBTRANSACTIONS)
+		converter->risks |= JSONL_PARALLEL_UNSAFE;
 }
 
 static bool
-refuse_shape(Builder *builder)
+refuse_shape(JsonlConversion *conversion)
 {
-	builder->is_ragged = true;
-	return refuse(
-		builder,
-		"nested arrays must be of one size, not empty, and at most 6 deep");
-}
-
-/* Comes once in a while, so it also looks out for trouble. */
-static bool
-make_room(Builder *builder)
-{
-	JsonlConverter *converter = builder->converter;
-	JsonlAllocator allocator = jsonl_context_allocator(converter->context);
-
-	CHECK_FOR_INTERRUPTS();
-	if (builder->count >= MOST_ELEMENTS)
-		return refuse(builder, "the array has too many elements");
-	builder->room = builder->count + ELEMENTS_AT_A_TIME;
-	jsonl_buffer_reserve(&converter->items, &allocator,
-						 builder->room * sizeof(Datum));
-	jsonl_buffer_reserve(&converter->extras, &allocator, builder->room);
-	return true;
+	return jsonl_set_problem(
+		&conversion->problem, ERRCODE_ARRAY_SUBSCRIPT_ERROR,
+		"nested arrays must be of one size, not empty, and at most 6 deep",
+		NULL);
 }
 
 static bool
-add_innermost(Builder *builder, const char *cursor)
+add_element(JsonlArrayWriter *writer, int shape, JsonlText item)
 {
-	JsonlConverter *converter = builder->converter;
-	JsonlText item;
+	JsonlConversion *conversion = writer->conversion;
+	JsonlConverter *element = writer->converter->inner;
+	Datum value = 0;
+	bool isnull = true;
+	bool is_good =
+		unlikely(*item.start == '[') && shape == REGULAR ?
+			refuse_shape(conversion) :
+			jsonl_convert(conversion, element, item, &value, &isnull);
 
-	for (; jsonl_next_item(&cursor, &item); builder->count++)
-	{
-		Datum *value;
-		bool *isnull;
-
-		if (unlikely(builder->count == builder->room) && !make_room(builder))
-			return false;
-		if (unlikely(*item.start == '[') && !builder->allows_nested)
-			return refuse_shape(builder);
-		value = (Datum *) converter->items.bytes + builder->count;
-		isnull = (bool *) converter->extras.bytes + builder->count;
-		if (!jsonl_convert(builder->conversion, converter->inner, item, value,
-						   isnull))
-			return false;
-	}
-	return true;
+	return (is_good || jsonl_null_part(conversion, element, &isnull)) &&
+		   jsonl_add_element(writer, value, isnull);
 }
 
 static bool
-add_elements(Builder *builder, const char *array, int dimension)
+add_dimension(JsonlArrayWriter *writer, int shape, const char *array,
+			  int dimension)
 {
 	const char *cursor = array + 1;
-	size_t before = builder->count;
+	bool is_last = dimension + 1 == writer->dimension_count;
 	JsonlText item;
 	int length = 0;
 
-	if (dimension + 1 == builder->dimension_count)
+	for (; jsonl_next_item(&cursor, &item); length++)
 	{
-		if (!add_innermost(builder, cursor))
+		if (!is_last && *item.start != '[')
+			return refuse_shape(writer->conversion);
+		if (!(is_last ?
+				  add_element(writer, shape, item) :
+				  add_dimension(writer, shape, item.start, dimension + 1)))
 			return false;
-		length = (int) (builder->count - before);
 	}
-	else
-	{
-		for (; jsonl_next_item(&cursor, &item); length++)
-		{
-			if (*item.start != '[')
-				return refuse_shape(builder);
-			if (!add_elements(builder, item.start, dimension + 1))
-				return false;
-		}
-	}
-	if (builder->lengths[dimension] == 0)
-		builder->lengths[dimension] = length;
+	if (writer->lengths[dimension] == 0)
+		writer->lengths[dimension] = length;
 	return dimension == 0 ||
-		   (length > 0 && length == builder->lengths[dimension]) ||
-		   refuse_shape(builder);
+		   (length > 0 && length == writer->lengths[dimension]) ||
+		   refuse_shape(writer->conversion);
 }
 
 static bool
-add_regular_elements(Builder *builder, JsonlText json)
+try_shape(JsonlConversion *conversion, JsonlConverter *converter,
+		  JsonlText json, int shape, Tolerance tolerance, Datum *value)
 {
-	for (const char *at = json.start; *at == '[';
+	int64 nulled = conversion->values_nulled;
+	bool null_if_bad = conversion->null_if_bad;
+	int dimensions = shape;
+	JsonlArrayWriter writer;
+	bool is_good;
+
+	for (const char *at = json.start; shape == REGULAR && *at == '[';
 		 at = jsonl_next_token(at + 1))
-	{
-		if (++builder->dimension_count > MAXDIM)
-			return refuse_shape(builder);
-	}
-	return add_elements(builder, json.start, 0);
-}
+		dimensions++;
+	if (dimensions > MAXDIM)
+		return refuse_shape(conversion);
 
-/* Start again, with what lies below these dimensions as the elements. */
-static bool
-add_nested_elements(Builder *builder, JsonlText json, int dimension_count)
-{
-	*builder = (Builder){.conversion = builder->conversion,
-						 .converter = builder->converter,
-						 .dimension_count = dimension_count,
-						 .allows_nested = true};
-	return add_elements(builder, json.start, 0);
-}
-
-/* Elements that are arrays themselves get as much of the nesting as fits. */
-static bool
-add_array_elements(Builder *builder, JsonlText json)
-{
-	JsonlProblem *problem = &builder->conversion->problem;
-	JsonlProblem first = {0};
-
-	for (int count = 1; count <= MAXDIM; count++)
-	{
-		if (add_nested_elements(builder, json, count))
-			return true;
-		if (problem->is_fatal)
-			return false;
-		if (count == 1)
-			first = *problem;
-	}
-	*problem = first;
+	jsonl_begin_array(&writer, conversion, converter);
+	writer.dimension_count = dimensions;
+	conversion->null_if_bad &= tolerance != NO_ELEMENT;
+	is_good = add_dimension(&writer, shape, json.start, 0) &&
+			  (tolerance != SOME_ELEMENTS || writer.null_count < writer.count);
+	conversion->null_if_bad = null_if_bad;
+	if (jsonl_end_array(&writer, is_good, value))
+		return true;
+	conversion->values_nulled = nulled;
 	return false;
 }
 
+/*
+ * Nested arrays are dimensions if they can be, and else elements.  Elements
+ * that are SQL arrays themselves get as much of the nesting as fits.
+ */
 static bool
-add_all_elements(Builder *builder, JsonlText json)
+try_shapes(JsonlConversion *conversion, JsonlConverter *converter,
+		   JsonlText json, Datum *value)
 {
-	const JsonlConverter *element = builder->converter->inner;
-	JsonlTypeKind kind = element->kind == JSONL_AS_DOMAIN ?
-							 element->inner->kind :
-							 element->kind;
-	bool can_hold_array = kind == JSONL_AS_JSON || kind == JSONL_AS_JSONB ||
-						  kind == JSONL_AS_INPUT;
+	bool is_of_arrays =
+		jsonl_base_of(converter->inner)->kind == JSONL_AS_ARRAY;
+	Tolerance most = conversion->null_if_bad ? ALL_ELEMENTS : NO_ELEMENT;
+	JsonlProblem flat = {0};
 
-	if (kind == JSONL_AS_ARRAY)
-		return add_array_elements(builder, json);
+	for (Tolerance tolerance = NO_ELEMENT; tolerance <= most; tolerance++)
+	{
+		for (int shape = is_of_arrays ? 1 : REGULAR;
+			 shape <= (is_of_arrays ? MAXDIM : 1); shape++)
+		{
+			if (try_shape(conversion, converter, json, shape, tolerance,
+						  value))
+				return true;
+			if (conversion->problem.is_fatal)
+				return false;
+			if (shape == 1)
+				flat = conversion->problem;
+		}
+	}
+	conversion->problem = flat;
+	return false;
+}
 
-	/* Nested arrays are dimensions if they can be, and else elements. */
-	if (add_regular_elements(builder, json))
-		return true;
-	if (builder->conversion->problem.is_fatal || !can_hold_array ||
-		(builder->dimension_count == 1 && !builder->is_ragged))
+/* Spares an array of wide elements a gigabyte before it is refused. */
+static bool
+is_surely_too_large(const JsonlConverter *element, JsonlText json)
+{
+	size_t most = MaxAllocSize / Max(element->length, 1);
+	size_t count = 0;
+
+	if (json.length / 2 < most || element->kind != JSONL_AS_OTHER_TEXT)
 		return false;
-	return add_nested_elements(builder, json, 1);
+	for (const char *at = json.start; at < json.start + json.length;)
+	{
+		if (*at == '[' || *at == ']' || *at == ',' || jsonl_is_space(*at))
+			at++;
+		else
+		{
+			count += *at != 'n';
+			at = jsonl_value_end(at);
+		}
+	}
+	return count > most;
 }
 
-/* The bytes that an element takes, with the padding after it. */
-static inline size_t
-element_size(const JsonlConverter *element, Datum value)
+/* The literal is split as one of text[], and each part converted here. */
+static bool
+convert_literal(JsonlConversion *conversion, JsonlConverter *converter,
+				const char *string, Datum *value)
 {
-	return att_align_nominal(att_addlength_datum(0, element->length, value),
-							 element->alignment);
-}
+	JsonlArrayWriter writer;
+	FmgrInfo input;
+	ArrayType *parts;
+	ArrayIterator iterator;
+	Datum part;
+	bool isnull;
+	bool is_good = true;
 
-static size_t
-data_size(const Builder *builder)
-{
-	const JsonlConverter *element = builder->converter->inner;
-	const Datum *values = (const Datum *) builder->converter->items.bytes;
-	size_t size = 0;
+	fmgr_info(F_ARRAY_IN, &input);
+	if (!jsonl_guard_input(conversion, 0, &input, string, TEXTOID, -1, &part,
+						   jsonl_refusal(converter)))
+		return false;
+	parts = DatumGetArrayTypeP(part);
+	iterator = array_create_iterator(parts, 0, NULL);
 
-	if (element->length > 0)
-		return builder->count * element_size(element, 0);
-	for (size_t i = 0; i < builder->count; i++)
-		size += values[i] ? element_size(element, values[i]) : 0;
-	return size;
+	jsonl_begin_array(&writer, conversion, converter);
+	writer.dimension_count = ARR_NDIM(parts);
+	memcpy(writer.lengths, ARR_DIMS(parts), ARR_NDIM(parts) * sizeof(int));
+	memcpy(writer.lower_bounds, ARR_LBOUND(parts),
+		   ARR_NDIM(parts) * sizeof(int));
+	while (is_good && array_iterate(iterator, &part, &isnull))
+		is_good =
+			(jsonl_convert_literal(conversion, converter->inner,
+								   isnull ? NULL : TextDatumGetCString(part),
+								   &part, &isnull) ||
+			 jsonl_null_part(conversion, converter->inner, &isnull)) &&
+			jsonl_add_element(&writer, part, isnull);
+	return jsonl_end_array(&writer, is_good, value);
 }
 
 static bool
-write_array(Builder *builder, Datum *value)
+has_commas(Oid element)
 {
-	const JsonlConverter *converter = builder->converter;
-	const JsonlConverter *element = converter->inner;
-	int lower_bounds[MAXDIM] = {1, 1, 1, 1, 1, 1};
-	size_t size = data_size(builder);
+	int16 length;
+	bool by_value;
+	char alignment;
+	char delimiter;
+	Oid parameter;
+	Oid function;
 
-	if (!AllocSizeIsValid(size +
-						  ARR_OVERHEAD_WITHNULLS(MAXDIM, builder->count)))
-		return refuse(builder, "the array is too large");
-	*value = PointerGetDatum(construct_md_array(
-		(Datum *) converter->items.bytes, (bool *) converter->extras.bytes,
-		builder->dimension_count, builder->lengths, lower_bounds,
-		element->type, element->length, element->by_value,
-		element->alignment));
-	return true;
+	get_type_io_data(element, IOFunc_input, &length, &by_value, &alignment,
+					 &delimiter, &parameter, &function);
+	return delimiter == ',';
 }
 
 bool
 jsonl_convert_array(JsonlConversion *conversion, JsonlConverter *converter,
 					JsonlText json, Datum *value)
 {
-	Builder builder = {.conversion = conversion, .converter = converter};
+	/* These two look like arrays, but have rules of their own. */
+	bool is_vector =
+		converter->type == INT2VECTOROID || converter->type == OIDVECTOROID;
 	bool must_recover = conversion->must_recover;
-	bool is_added;
+	bool is_good;
+	char *string;
 
 	if (*json.start == '"')
-		return jsonl_convert_by_input(conversion, converter, json, value);
+	{
+		if (is_vector || !has_commas(converter->inner->type))
+			return jsonl_convert_by_input(conversion, converter, json, value);
+		string = jsonl_server_string(conversion, json);
+		return string && convert_literal(conversion, converter, string, value);
+	}
 	if (*json.start != '[')
 		return jsonl_refuse(conversion, converter);
+	if (is_surely_too_large(jsonl_base_of(converter->inner), json))
+		return jsonl_refuse_array_size(conversion);
 
-	/* Nested arrays may take several tries, so an error is not the end. */
-	conversion->must_recover |= *jsonl_next_token(json.start + 1) == '[';
-	is_added = add_all_elements(&builder, json);
-	conversion->must_recover = must_recover;
-	if (!is_added || !write_array(&builder, value))
-		return false;
-
-	/* These two look like arrays, but have rules of their own. */
-	if (converter->type == INT2VECTOROID || converter->type == OIDVECTOROID)
+	if (converter->has_several_shapes &&
+		memchr(json.start + 1, '[', json.length - 1))
 	{
-		char *numbers = pnstrdup(json.start + 1, json.length - 2);
-
-		for (char *at = numbers; (at = strpbrk(at, ",\"")) != NULL;)
-			*at = ' ';
-		return jsonl_call_input(conversion, converter, numbers, value);
+		/* Nested arrays may take several tries, so an error is not the end. */
+		conversion->must_recover |= *jsonl_next_token(json.start + 1) == '[';
+		is_good = try_shapes(conversion, converter, json, value);
+		conversion->must_recover = must_recover;
 	}
-	return true;
+	else
+		is_good = try_shape(conversion, converter, json, REGULAR, ALL_ELEMENTS,
+							value);
+	if (!is_good || !is_vector)
+		return is_good;
+
+	string = pnstrdup(json.start + 1, json.length - 2);
+	for (char *at = string; (at = strpbrk(at, ",\"")) != NULL;)
+		*at = ' ';
+	return jsonl_call_input(conversion, converter, string, value);
 }

@@ -1,6 +1,6 @@
 /*
  * composite.c
- *	  JSON objects to composite types, by the rules of a table's columns.
+ *	  JSON objects and row literals to composites, by the rules of columns.
  *
  * Each composite has a scanner of its own, which lives with the converter.
  */
@@ -63,34 +63,83 @@ jsonl_prepare_composite(JsonlConverter *converter,
 	converter->composite = composite;
 }
 
+static bool
+read_object(JsonlConversion *conversion, JsonlComposite *composite,
+			JsonlText json)
+{
+	JsonlScannedLines *object =
+		jsonl_scanner_scan_copy(composite->scanner, json);
+
+	for (int i = 0; i < composite->description->natts; i++)
+	{
+		Field *field = &composite->fields[i];
+		bool *isnull = &composite->nulls[i];
+		JsonlText member;
+
+		if (!field->converter)
+			continue;
+		jsonl_rule_resolve(&field->rule, object);
+		if (!jsonl_rule_value(&field->rule, object, 0, &member,
+							  &conversion->problem))
+			conversion->problem.hint = NULL; /* a field has no key option */
+		else if (jsonl_convert(conversion, field->converter, member,
+							   &composite->values[i], isnull))
+			continue;
+		if (!jsonl_null_part(conversion, field->converter, isnull))
+			return false;
+	}
+	return true;
+}
+
+/* PostgreSQL's own syntax, as in (1,"a b",). */
+static bool
+read_literal(JsonlConversion *conversion, JsonlConverter *converter, char *at)
+{
+	JsonlComposite *composite = converter->composite;
+	char end = '(';
+
+	at = jsonl_skip_spaces(at);
+	if (*at++ != end)
+		return jsonl_refuse(conversion, converter);
+	for (int i = 0; i < composite->description->natts; i++)
+	{
+		JsonlConverter *field = composite->fields[i].converter;
+		bool *isnull = &composite->nulls[i];
+		char *part;
+
+		if (!field)
+			continue;
+		if (end == ')' || (end = jsonl_cut_part(&at, ",)", &part)) == '\0')
+			return jsonl_refuse(conversion, converter);
+		if (!jsonl_convert_literal(conversion, field, part,
+								   &composite->values[i], isnull) &&
+			!jsonl_null_part(conversion, field, isnull))
+			return false;
+	}
+	if (end == '(' && *at == ')')
+		end = *at++;
+	return (end == ')' && *jsonl_skip_spaces(at) == '\0') ||
+		   jsonl_refuse(conversion, converter);
+}
+
 bool
 jsonl_convert_composite(JsonlConversion *conversion, JsonlConverter *converter,
 						JsonlText json, Datum *value)
 {
 	JsonlComposite *composite = converter->composite;
-	JsonlScannedLines *object;
 
+	memset(composite->nulls, true, composite->description->natts);
 	if (*json.start == '"')
-		return jsonl_convert_by_input(conversion, converter, json, value);
-	if (*json.start != '{')
-		return jsonl_refuse(conversion, converter);
-
-	object = jsonl_scanner_scan_copy(composite->scanner, json);
-	for (int i = 0; i < composite->description->natts; i++)
 	{
-		Field *field = &composite->fields[i];
-		JsonlText member;
+		char *string = jsonl_server_string(conversion, json);
 
-		composite->nulls[i] = true;
-		if (!field->converter)
-			continue;
-		jsonl_rule_resolve(&field->rule, object);
-		if (!jsonl_rule_value(&field->rule, object, 0, &member,
-							  &conversion->problem) ||
-			!jsonl_convert(conversion, field->converter, member,
-						   &composite->values[i], &composite->nulls[i]))
+		if (!string || !read_literal(conversion, converter, string))
 			return false;
 	}
+	else if (*json.start != '{')
+		return jsonl_refuse(conversion, converter);
+	else if (!read_object(conversion, composite, json))
+		return false;
 	*value = HeapTupleGetDatum(heap_form_tuple(
 		composite->description, composite->values, composite->nulls));
 	return true;

@@ -8,27 +8,16 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "lib/stringinfo.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/json.h"
 #include "utils/lsyscache.h"
-#include "utils/typcache.h"
 
 #include "base/encoding.h"
-#include "json/tokens.h"
 #include "convert/guard.h"
 #include "convert/shortcuts.h"
 
 /* Shortcuts put an integer of any width in a Datum as an int64. */
 StaticAssertDecl(sizeof(Datum) == 8, "jsonl_fdw needs a 64-bit platform");
-
-typedef struct InputCall
-{
-	JsonlConverter *converter;
-	const char *string;
-	Datum value;
-} InputCall;
 
 static JsonlTypeKind
 kind_of_builtin(Oid type)
@@ -64,6 +53,10 @@ kind_of_builtin(Oid type)
 		case TIMEOID:
 		case TIMETZOID:
 			return JSONL_AS_TIME;
+		case INTERVALOID:
+			return JSONL_AS_INTERVAL;
+		case BYTEAOID:
+			return JSONL_AS_BYTES;
 		case JSONOID:
 			return JSONL_AS_JSON;
 		case JSONBOID:
@@ -91,8 +84,17 @@ prepare_other_type(JsonlConverter *converter,
 	else if (OidIsValid(element))
 	{
 		converter->kind = JSONL_AS_ARRAY;
-		converter->inner = jsonl_converter_for_part(element, converter->typmod,
-													options, converter);
+		jsonl_prepare_array(converter, element, options);
+	}
+	else if (type_is_range(base) || type_is_multirange(base))
+	{
+		bool is_range = type_is_range(base);
+
+		converter->kind = is_range ? JSONL_AS_RANGE : JSONL_AS_MULTIRANGE;
+		converter->risks = jsonl_input_risks(base);
+		converter->inner = jsonl_converter_for_part(
+			is_range ? get_range_subtype(base) : get_multirange_range(base),
+			-1, options, converter);
 	}
 	else if (get_typtype(converter->type) == TYPTYPE_COMPOSITE)
 	{
@@ -123,9 +125,16 @@ jsonl_converter_create(Oid type, int32 typmod,
 		converter->greatest = PG_INT64_MAX >> (64 - 8 * converter->length);
 	else if (converter->kind == JSONL_AS_INPUT)
 		prepare_other_type(converter, options);
+	else if (converter->kind == JSONL_AS_BYTES)
+	{
+		converter->binary_format =
+			options ? options->binary_format : JSONL_BINARY_HEX;
+		converter->uses_binary_format = true;
+	}
 	else if (options && options->datetime_format &&
 			 (converter->kind == JSONL_AS_TIMESTAMP ||
-			  converter->kind == JSONL_AS_TIME))
+			  converter->kind == JSONL_AS_TIME ||
+			  converter->kind == JSONL_AS_INTERVAL))
 		jsonl_set_datetime_format(converter, options->datetime_format);
 	return converter;
 }
@@ -185,42 +194,31 @@ prepare_input(JsonlConverter *converter)
 	MemoryContextSwitchTo(caller);
 }
 
+const char *
+jsonl_refusal(JsonlConverter *converter)
+{
+	prepare_input(converter);
+	return converter->refusal;
+}
+
 bool
 jsonl_refuse(JsonlConversion *conversion, JsonlConverter *converter)
 {
-	prepare_input(converter);
 	return jsonl_set_problem(&conversion->problem,
 							 ERRCODE_INVALID_TEXT_REPRESENTATION,
-							 converter->refusal, NULL);
-}
-
-static void
-call_input(void *argument)
-{
-	InputCall *call = argument;
-
-	call->value = InputFunctionCall(
-		call->converter->input, unconstify(char *, call->string),
-		call->converter->input_parameter, call->converter->typmod);
+							 jsonl_refusal(converter), NULL);
 }
 
 bool
 jsonl_call_input(JsonlConversion *conversion, JsonlConverter *converter,
 				 const char *string, Datum *value)
 {
-	InputCall call = {converter, string, 0};
-	int risks = converter->risks;
-	bool succeeded;
-
-	/* record_in() holds its tuple descriptor while it calls the others. */
-	if (converter->kind == JSONL_AS_COMPOSITE ||
-		(converter->inner && converter->inner->kind >= JSONL_AS_ARRAY))
-		risks |= JSONL_PINS;
+	/* record_in() would leave its tuple descriptor pinned at an error. */
+	Assert(converter->kind != JSONL_AS_COMPOSITE);
 	prepare_input(converter);
-	succeeded =
-		jsonl_guard(conversion, risks, call_input, &call, converter->refusal);
-	*value = call.value;
-	return succeeded;
+	return jsonl_guard_input(conversion, converter->risks, converter->input,
+							 string, converter->input_parameter,
+							 converter->typmod, value, converter->refusal);
 }
 
 bool
@@ -262,12 +260,16 @@ convert_present(JsonlConversion *conversion, JsonlConverter *converter,
 			return jsonl_convert_array(conversion, converter, json, value);
 		case JSONL_AS_COMPOSITE:
 			return jsonl_convert_composite(conversion, converter, json, value);
+		case JSONL_AS_INTERVAL:
+			return jsonl_convert_interval(conversion, converter, json, value);
+		case JSONL_AS_BYTES:
+			return jsonl_convert_bytes(conversion, converter, json, value);
+		case JSONL_AS_RANGE:
+		case JSONL_AS_MULTIRANGE:
+			return jsonl_convert_range(conversion, converter, json, value);
 		default:
-			/* interval_in() would read {"days":1} as one second. */
-			if (converter->type == INTERVALOID &&
-				jsonl_is_opening(*json.start))
-				return jsonl_refuse(conversion, converter);
-			return jsonl_convert_by_input(conversion, converter, json, value);
+			Assert(converter->kind != JSONL_AS_DOMAIN);
+			return jsonl_convert_other(conversion, converter, json, value);
 	}
 }
 
@@ -275,31 +277,40 @@ bool
 jsonl_convert(JsonlConversion *conversion, JsonlConverter *converter,
 			  JsonlText json, Datum *value, bool *isnull)
 {
-	bool is_domain = converter->kind == JSONL_AS_DOMAIN;
+	JsonlConverter *base = jsonl_base_of(converter);
+	int64 nulled = conversion->values_nulled;
 
 	*value = (Datum) 0;
 	*isnull = json.length == 0 || *json.start == 'n';
-	if (!*isnull &&
-		!convert_present(conversion, is_domain ? converter->inner : converter,
-						 json, value))
-		return false;
-	return !is_domain ||
-		   jsonl_check_domain(conversion, converter, *value, *isnull);
+	if ((*isnull || convert_present(conversion, base, json, value)) &&
+		(base == converter ||
+		 jsonl_check_domain(conversion, converter, *value, *isnull)))
+		return true;
+
+	/* The parts that were made NULL are gone with the whole. */
+	conversion->values_nulled = nulled;
+	return false;
 }
 
+/* Put NULL in place of the element or field that has just failed, if allowed.
+ */
 bool
-jsonl_convert_string(JsonlConversion *conversion, JsonlConverter *converter,
-					 const char *string, Datum *value, bool *isnull)
+jsonl_null_part(JsonlConversion *conversion, JsonlConverter *part,
+				bool *isnull)
 {
-	StringInfoData json;
+	JsonlProblem problem = conversion->problem;
+	Datum value;
 
-	initStringInfo(&json);
-	if (string)
-		escape_json(&json, string);
-	if (jsonl_valid_utf8_prefix(json.data, json.len) < (size_t) json.len)
-		return jsonl_set_problem(&conversion->problem,
-								 ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,
-								 "invalid UTF-8", NULL);
-	return jsonl_convert(conversion, converter, jsonl_padded_copy(json.data),
-						 value, isnull);
+	if (!conversion->null_if_bad || problem.is_fatal)
+		return false;
+	if (jsonl_convert(conversion, part, (JsonlText){NULL, 0}, &value, isnull))
+	{
+		conversion->values_nulled++;
+		return true;
+	}
+
+	/* Its domain refuses NULL, but the first problem is the one to tell. */
+	if (!conversion->problem.is_fatal)
+		conversion->problem = problem;
+	return false;
 }

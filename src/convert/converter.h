@@ -1,11 +1,12 @@
 /*
  * converter.h
- *	  What the convert_*.c files share.  Private to src/convert and src/row.
+ *	  What the files of this folder share.  Private to src/convert and src/row.
  */
 #ifndef JSONL_CONVERTER_H
 #define JSONL_CONVERTER_H
 
 #include "fmgr.h"
+#include "lib/stringinfo.h"
 #include "nodes/execnodes.h"
 
 #include "json/isotime.h"
@@ -24,12 +25,24 @@ typedef enum JsonlTypeKind
 	JSONL_AS_UUID,
 	JSONL_AS_TIMESTAMP, /* with or without time zone, and date */
 	JSONL_AS_TIME,
+	JSONL_AS_INTERVAL,
+	JSONL_AS_BYTES,
 	JSONL_AS_JSON,
 	JSONL_AS_JSONB,
 	JSONL_AS_ARRAY,
+	JSONL_AS_RANGE,
+	JSONL_AS_MULTIRANGE,
 	JSONL_AS_COMPOSITE,
 	JSONL_AS_DOMAIN
 } JsonlTypeKind;
+
+/* What a number counts, by a datetime_format. */
+typedef struct JsonlTimeUnit
+{
+	const char *name;
+	int scale; /* the power of ten that gives microseconds, but for days */
+	bool is_day;
+} JsonlTimeUnit;
 
 struct JsonlConverter
 {
@@ -51,25 +64,36 @@ struct JsonlConverter
 
 	int64 greatest;			/* integers */
 	size_t most_characters; /* text */
-	int epoch_scale;		/* from the epoch's unit to microseconds */
-	bool is_epoch;
+	const JsonlTimeUnit *unit;
 	text *template;
+	JsonlBinaryFormat binary_format;
+	bool has_several_shapes; /* arrays */
 
-	/* An array's element, a domain's base, or jsonb's numeric. */
+	/* An element, a bound, a range, a domain's base, or jsonb's numeric. */
 	JsonlConverter *inner;
 	struct JsonlComposite *composite;
 	struct JsonlDomain *domain;
 
-	/* An array's Datums and nulls, or jsonb's tokens and members. */
-	JsonlBuffer items;
-	JsonlBuffer extras;
+	/* Used again for each value: no type is a part of itself. */
+	JsonlBuffer items;	/* jsonb's tokens */
+	JsonlBuffer extras; /* jsonb's members, or an array's nulls */
+	StringInfoData quoted;
 };
+
+static inline JsonlConverter *
+jsonl_base_of(JsonlConverter *converter)
+{
+	return converter->kind == JSONL_AS_DOMAIN ? converter->inner : converter;
+}
 
 /* convert.c */
 extern JsonlConverter *
 jsonl_converter_for_part(Oid type, int32 typmod,
 						 const JsonlColumnOptions *options,
 						 JsonlConverter *whole);
+extern bool jsonl_null_part(JsonlConversion *conversion, JsonlConverter *part,
+							bool *isnull);
+extern const char *jsonl_refusal(JsonlConverter *converter);
 extern bool jsonl_refuse(JsonlConversion *conversion,
 						 JsonlConverter *converter);
 extern bool jsonl_call_input(JsonlConversion *conversion,
@@ -79,7 +103,16 @@ extern bool jsonl_convert_by_input(JsonlConversion *conversion,
 								   JsonlConverter *converter, JsonlText json,
 								   Datum *value);
 
+/* literal.c */
+extern char *jsonl_skip_spaces(char *at);
+extern char jsonl_cut_part(char **cursor, const char *ends, char **part);
+extern bool jsonl_convert_literal(JsonlConversion *conversion,
+								  JsonlConverter *converter, const char *part,
+								  Datum *value, bool *isnull);
+
 /* text.c */
+extern char *jsonl_utf8_string(JsonlConversion *conversion, JsonlText json);
+extern char *jsonl_string_to_server(JsonlConversion *conversion, char *utf8);
 extern bool jsonl_server_text(JsonlConversion *conversion, JsonlText json,
 							  JsonlText *result);
 extern char *jsonl_server_string(JsonlConversion *conversion, JsonlText json);
@@ -95,8 +128,28 @@ extern bool jsonl_uuid_shortcut(JsonlConversion *conversion, JsonlText json,
 extern bool jsonl_convert_number(JsonlConversion *conversion,
 								 JsonlConverter *converter, JsonlText json,
 								 Datum *value);
+extern bool jsonl_convert_other(JsonlConversion *conversion,
+								JsonlConverter *converter, JsonlText json,
+								Datum *value);
+
+/* bytes.c */
+extern bool jsonl_convert_bytes(JsonlConversion *conversion,
+								JsonlConverter *converter, JsonlText json,
+								Datum *value);
+
+/* interval.c */
+extern bool jsonl_convert_interval(JsonlConversion *conversion,
+								   JsonlConverter *converter, JsonlText json,
+								   Datum *value);
+
+/* range.c */
+extern bool jsonl_convert_range(JsonlConversion *conversion,
+								JsonlConverter *converter, JsonlText json,
+								Datum *value);
 
 /* time.c */
+extern bool jsonl_count_micros(const JsonlTimeUnit *unit, JsonlText count,
+							   int64_t *micros);
 extern void jsonl_set_datetime_format(JsonlConverter *converter,
 									  const char *format);
 extern bool jsonl_timestamp_shortcut(const JsonlConverter *converter,
@@ -106,6 +159,7 @@ extern bool jsonl_convert_time(JsonlConversion *conversion,
 							   Datum *value);
 
 /* time_text.c */
+extern void jsonl_make_spaces_plain(char *utf8);
 extern bool jsonl_convert_time_text(JsonlConversion *conversion,
 									JsonlConverter *converter, char *string,
 									Datum *value);
@@ -124,6 +178,8 @@ extern bool jsonl_array_shortcut(JsonlConversion *conversion,
 								 JsonlText json, Datum *value);
 
 /* array.c */
+extern void jsonl_prepare_array(JsonlConverter *converter, Oid element,
+								const JsonlColumnOptions *options);
 extern bool jsonl_convert_array(JsonlConversion *conversion,
 								JsonlConverter *converter, JsonlText json,
 								Datum *value);

@@ -2,7 +2,8 @@
  * domain.c
  *	  Checks a domain's constraints without raising when one fails.
  *
- * The compiled constraints live with the converter.
+ * The constraints live with the converter.  Each is compiled at its first use,
+ * as that needs the right to run its functions, which planning must not.
  */
 #include "postgres.h"
 
@@ -16,6 +17,7 @@
 typedef struct JsonlDomain
 {
 	DomainConstraintRef constraints;
+	ExprState **checks; /* one for each constraint */
 	ExprContext *context;
 	int risks;
 	const char *name;
@@ -28,7 +30,9 @@ jsonl_prepare_domain(JsonlConverter *converter)
 	ListCell *cell;
 
 	InitDomainConstraintRef(converter->type, &domain->constraints,
-							CurrentMemoryContext, true);
+							CurrentMemoryContext, false);
+	domain->checks = palloc0(list_length(domain->constraints.constraints) *
+							 sizeof(ExprState *));
 	foreach(cell, domain->constraints.constraints)
 		domain->risks |= jsonl_expression_risks(
 			lfirst_node(DomainConstraintState, cell)->check_expr);
@@ -36,6 +40,21 @@ jsonl_prepare_domain(JsonlConverter *converter)
 	domain->name = format_type_be(converter->type);
 	converter->risks |= domain->risks;
 	converter->domain = domain;
+}
+
+static ExprState *
+compiled_check(const JsonlConverter *converter, int number, Expr *check)
+{
+	ExprState **compiled = &converter->domain->checks[number];
+
+	if (!*compiled)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(converter->context);
+
+		*compiled = ExecInitExpr(check, NULL);
+		MemoryContextSwitchTo(caller);
+	}
+	return *compiled;
 }
 
 bool
@@ -55,7 +74,9 @@ jsonl_check_domain(JsonlConversion *conversion, JsonlConverter *converter,
 		domain->context->domainValue_isNull = isnull;
 		if (constraint->constrainttype == DOM_CONSTRAINT_CHECK &&
 			!jsonl_guard_expression(
-				conversion, domain->risks, constraint->check_exprstate,
+				conversion, domain->risks,
+				compiled_check(converter, foreach_current_index(cell),
+							   constraint->check_expr),
 				domain->context, &holds, &is_unknown,
 				"a constraint of its domain raised an error"))
 			return false;

@@ -10,15 +10,9 @@
  */
 #include "postgres.h"
 
-#include "access/transam.h"
-#include "catalog/pg_language.h"
-#include "catalog/pg_proc.h"
-#include "catalog/pg_type.h"
 #include "executor/executor.h"
-#include "nodes/nodeFuncs.h"
-#include "utils/lsyscache.h"
+#include "pgstat.h"
 #include "utils/resowner.h"
-#include "utils/syscache.h"
 
 #include "base/compat.h"
 #include "convert/guard.h"
@@ -31,80 +25,58 @@ typedef struct Evaluation
 	bool *isnull;
 } Evaluation;
 
-/* These look things up in the catalogs, or call a library. */
-static const Oid unaudited_types[] = {
-	ACLITEMOID,		 XMLOID,	 REGCLASSOID,	   REGCOLLATIONOID,
-	REGCONFIGOID,	 REGOPEROID, REGDICTIONARYOID, REGOPERATOROID,
-	REGNAMESPACEOID, REGPROCOID, REGPROCEDUREOID,  REGROLEOID,
-	REGTYPEOID,
-};
-
-int
-jsonl_input_risks(Oid type)
+typedef struct InputCall
 {
-	Oid function;
+	FmgrInfo *input;
+	const char *string;
 	Oid parameter;
+	int32 typmod;
+	Datum *value;
+	ErrorData *soft_error;
+} InputCall;
 
-	for (size_t i = 0; i < lengthof(unaudited_types); i++)
+typedef struct Attempt
+{
+	void (*action)(void *argument);
+	void *argument;
+
+	/* Others' code may quote the value in a NOTICE or in a DEBUG message. */
+	bool quietly;
+	int own_sqlstate; /* of the last report that the action made */
+} Attempt;
+
+/* Whether a function's own statements cannot be run, whatever their data. */
+static bool
+is_broken_code(const ErrorData *error)
+{
+	switch (ERRCODE_TO_CATEGORY(error->sqlerrcode))
 	{
-		if (type == unaudited_types[i])
-			return JSONL_UNAUDITED;
+		case ERRCODE_FEATURE_NOT_SUPPORTED:
+		case ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION:
+			/* Casts refuse data with these too, but then point at no query. */
+			return error->internalquery ||
+				   (error->sqlerrcode != ERRCODE_FEATURE_NOT_SUPPORTED &&
+					error->sqlerrcode != ERRCODE_SYNTAX_ERROR);
+		case ERRCODE_INVALID_SQL_STATEMENT_NAME:
+		case ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION:
+		case ERRCODE_INVALID_TRANSACTION_TERMINATION:
+		case ERRCODE_SQL_ROUTINE_EXCEPTION:
+		case ERRCODE_INVALID_CURSOR_NAME:
+		case ERRCODE_INVALID_CATALOG_NAME:
+		case ERRCODE_INVALID_SCHEMA_NAME:
+		case ERRCODE_CONFIG_FILE_ERROR:
+		case ERRCODE_FDW_ERROR:
+			return true;
+		default:
+			return false;
 	}
-	if (type < FirstGenbkiObjectId || type_is_enum(type))
-		return 0;
-	getTypeInputInfo(type, &function, &parameter);
-	if (type_is_range(type) || type_is_multirange(type) ||
-		func_parallel(function) != PROPARALLEL_SAFE)
-		return JSONL_UNAUDITED | JSONL_PARALLEL_UNSAFE;
-	return JSONL_UNAUDITED;
-}
-
-static bool
-add_function_risks(Oid function, void *risks)
-{
-	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
-	Form_pg_proc form;
-
-	if (!HeapTupleIsValid(tuple))
-		elog(ERROR, "cache lookup failed for function %u", function);
-	form = (Form_pg_proc) GETSTRUCT(tuple);
-	if (function >= FirstGenbkiObjectId ||
-		form->prolang != INTERNALlanguageId ||
-		form->provolatile != PROVOLATILE_IMMUTABLE)
-		*(int *) risks |= JSONL_UNAUDITED;
-	if (form->proparallel != PROPARALLEL_SAFE)
-		*(int *) risks |= JSONL_PARALLEL_UNSAFE;
-	ReleaseSysCache(tuple);
-	return false;
-}
-
-static bool
-add_node_risks(Node *node, void *risks)
-{
-	if (!node)
-		return false;
-	check_functions_in_node(node, add_function_risks, risks);
-
-	/* These run code that the expression does not show. */
-	if (IsA(node, CoerceToDomain) || IsA(node, XmlExpr))
-		*(int *) risks |= JSONL_UNAUDITED | JSONL_PARALLEL_UNSAFE;
-	return expression_tree_walker(node, add_node_risks, risks);
-}
-
-int
-jsonl_expression_risks(Expr *expression)
-{
-	int risks = 0;
-
-	add_node_risks((Node *) expression, &risks);
-	return risks;
 }
 
 /* Cancels, lack of memory and the like say nothing about the value. */
 static bool
-blames_the_value(int sqlstate)
+blames_the_value(const ErrorData *error, int risks)
 {
-	switch (ERRCODE_TO_CATEGORY(sqlstate))
+	switch (ERRCODE_TO_CATEGORY(error->sqlerrcode))
 	{
 		case ERRCODE_CONNECTION_EXCEPTION:
 		case ERRCODE_INVALID_TRANSACTION_STATE:
@@ -115,36 +87,47 @@ blames_the_value(int sqlstate)
 		case ERRCODE_SYSTEM_ERROR:
 			return false;
 		default:
-			return sqlstate != ERRCODE_INSUFFICIENT_PRIVILEGE &&
-				   sqlstate != ERRCODE_DATA_CORRUPTED &&
-				   sqlstate != ERRCODE_INDEX_CORRUPTED;
+			return error->sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE &&
+				   error->sqlerrcode != ERRCODE_DATA_CORRUPTED &&
+				   error->sqlerrcode != ERRCODE_INDEX_CORRUPTED &&
+				   !((risks & JSONL_RUNS_SQL) && is_broken_code(error));
 	}
 }
 
-/* The ways in which PostgreSQL's own code refuses data. */
-static bool
-is_refusal(int sqlstate)
+/*
+ * A parallel leader rethrows its workers' errors wherever it checks for
+ * interrupts.  Those are not about this value, and must never be swallowed.
+ * It throws them under the context callbacks that it had when it set the
+ * workers up (see parallel.c), so they are the errors that this one misses.
+ */
+static void
+note_own_report(void *attempt)
 {
-	return ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_DATA_EXCEPTION ||
-		   ERRCODE_TO_CATEGORY(sqlstate) ==
-			   ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION ||
-		   sqlstate == ERRCODE_SYNTAX_ERROR ||
-		   sqlstate == ERRCODE_PROGRAM_LIMIT_EXCEEDED;
+	((Attempt *) attempt)->own_sqlstate = geterrcode();
 }
 
-/* Others' code may quote the value in a NOTICE or in a DEBUG message. */
+static bool
+came_from_worker(const Attempt *attempt, const ErrorData *error)
+{
+	return IsInParallelMode() && error->sqlerrcode != attempt->own_sqlstate;
+}
+
 static ErrorData *
-catch_error(void (*action)(void *argument), void *argument, bool quietly)
+catch_error(Attempt *attempt)
 {
 	MemoryContext caller = CurrentMemoryContext;
+	ErrorContextCallback witness = {error_context_stack, note_own_report,
+									attempt};
 	ErrorData *volatile error = NULL;
 	int least_level = client_min_messages;
 
-	if (quietly)
+	if (attempt->quietly)
 		client_min_messages = Max(least_level, WARNING);
 	PG_TRY();
 	{
-		action(argument);
+		/* Either way out of this block pops it. */
+		error_context_stack = &witness;
+		attempt->action(attempt->argument);
 	}
 	PG_CATCH();
 	{
@@ -153,14 +136,32 @@ catch_error(void (*action)(void *argument), void *argument, bool quietly)
 		FlushErrorState();
 	}
 	PG_END_TRY();
-	if (quietly)
+	Assert(error_context_stack == witness.previous);
+	if (attempt->quietly)
 		client_min_messages = least_level;
 	return error;
 }
 
+/* Rolling back would end the report of a running COPY's or ANALYZE's progress.
+ */
+static void
+roll_back_keeping_progress(void)
+{
+	ProgressCommandType command = MyBEEntry->st_progress_command;
+	Oid target = MyBEEntry->st_progress_command_target;
+	int64 counters[PGSTAT_NUM_PROGRESS_PARAM];
+
+	memcpy(counters, MyBEEntry->st_progress_param, sizeof(counters));
+	RollbackAndReleaseCurrentSubTransaction();
+	if (command == PROGRESS_COMMAND_INVALID)
+		return;
+	pgstat_progress_start_command(command, target);
+	for (int i = 0; i < PGSTAT_NUM_PROGRESS_PARAM; i++)
+		pgstat_progress_update_param(i, counters[i]);
+}
+
 static ErrorData *
-catch_in_subtransaction(void (*action)(void *argument), void *argument,
-						bool quietly)
+catch_in_subtransaction(Attempt *attempt)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -168,9 +169,9 @@ catch_in_subtransaction(void (*action)(void *argument), void *argument,
 
 	BeginInternalSubTransaction(NULL);
 	MemoryContextSwitchTo(caller);
-	error = catch_error(action, argument, quietly);
+	error = catch_error(attempt);
 	if (error)
-		RollbackAndReleaseCurrentSubTransaction();
+		roll_back_keeping_progress();
 	else
 		ReleaseCurrentSubTransaction();
 	MemoryContextSwitchTo(caller);
@@ -178,34 +179,20 @@ catch_in_subtransaction(void (*action)(void *argument), void *argument,
 	return error;
 }
 
-/* Unlike a subtransaction, this can be had in parallel mode. */
-static ErrorData *
-catch_in_resource_owner(void (*action)(void *argument), void *argument)
-{
-	ResourceOwner caller = CurrentResourceOwner;
-	ResourceOwner owner = ResourceOwnerCreate(caller, "jsonl_fdw input");
-	ErrorData *error;
-
-	CurrentResourceOwner = owner;
-	error = catch_error(action, argument, false);
-	CurrentResourceOwner = caller;
-	for (ResourceReleasePhase phase = RESOURCE_RELEASE_BEFORE_LOCKS;
-		 phase <= RESOURCE_RELEASE_AFTER_LOCKS; phase++)
-		ResourceOwnerRelease(owner, phase, !error, false);
-	ResourceOwnerDelete(owner);
-	return error;
-}
-
-/*
- * A parallel leader rethrows its workers' errors wherever it checks for
- * interrupts.  Those are not about this value, and must never be swallowed.
- */
 static bool
-came_from_worker(const ErrorData *error)
+blame_value(JsonlConversion *conversion, const ErrorData *error,
+			const char *reason, bool is_fatal)
 {
-	return IsInParallelMode() && error->context &&
-		   strstr(error->context, dgettext(PG_TEXTDOMAIN("postgres"),
-										   "parallel worker")) != NULL;
+	bool is_data_exception =
+		ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_DATA_EXCEPTION;
+
+	conversion->problem = (JsonlProblem){
+		.sqlstate = is_data_exception ? error->sqlerrcode :
+										ERRCODE_INVALID_TEXT_REPRESENTATION,
+		.reason = reason,
+		.owner_reason = error->message,
+		.is_fatal = is_fatal};
+	return false;
 }
 
 bool
@@ -213,33 +200,43 @@ jsonl_guard(JsonlConversion *conversion, int risks,
 			void (*action)(void *argument), void *argument, const char *reason)
 {
 	bool is_audited = !(risks & JSONL_UNAUDITED);
-	bool quietly = !is_audited && !conversion->may_show_text;
 	bool isolate = !is_audited && conversion->must_recover &&
 				   (JSONL_HAS_PARALLEL_SUBTRANSACTIONS || !IsInParallelMode());
+	Attempt attempt = {action, argument,
+					   !is_audited && !conversion->may_show_text};
 	ErrorData *error;
-	bool is_data_exception;
 
-	if (isolate)
-		error = catch_in_subtransaction(action, argument, quietly);
-	else if (is_audited && (risks & JSONL_PINS))
-		error = catch_in_resource_owner(action, argument);
-	else
-		error = catch_error(action, argument, quietly);
+	Assert(!is_audited || !(risks & JSONL_RUNS_SQL));
+	error =
+		isolate ? catch_in_subtransaction(&attempt) : catch_error(&attempt);
 	if (!error)
 		return true;
-	if (!blames_the_value(error->sqlerrcode) || came_from_worker(error))
+	if (!blames_the_value(error, risks) || came_from_worker(&attempt, error))
 		ReThrowError(error);
+	return blame_value(conversion, error, reason, !isolate && !is_audited);
+}
 
-	is_data_exception =
-		ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_DATA_EXCEPTION;
-	conversion->problem = (JsonlProblem){
-		.sqlstate = is_data_exception ? error->sqlerrcode :
-										ERRCODE_INVALID_TEXT_REPRESENTATION,
-		.reason = reason,
-		.owner_reason = error->message,
-		.is_fatal =
-			!isolate && !(is_audited && is_refusal(error->sqlerrcode))};
-	return false;
+static void
+call_input(void *argument)
+{
+	InputCall *call = argument;
+
+	call->soft_error =
+		jsonl_input_softly(call->input, unconstify(char *, call->string),
+						   call->parameter, call->typmod, call->value);
+}
+
+bool
+jsonl_guard_input(JsonlConversion *conversion, int risks, FmgrInfo *input,
+				  const char *string, Oid parameter, int32 typmod,
+				  Datum *value, const char *reason)
+{
+	InputCall call = {input, string, parameter, typmod, value};
+
+	/* Even a function that reports softly may raise for some input. */
+	return jsonl_guard(conversion, risks, call_input, &call, reason) &&
+		   (!call.soft_error ||
+			blame_value(conversion, call.soft_error, reason, false));
 }
 
 static void

@@ -11,7 +11,9 @@
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "port/pg_bitutils.h"
 #include "utils/jsonb.h"
+#include "utils/memutils.h"
 
 #include "base/encoding.h"
 #include "json/tokens.h"
@@ -21,6 +23,13 @@
 #define ROOM_PER_TOKEN 20
 
 #define MOST_TOKENS (JENTRY_OFFLENMASK / sizeof(JEntry))
+
+/*
+ * jsonb_in() keeps a container's items in one allocation, which it doubles.
+ * The stored form can hold more, but a dump of that would not restore.
+ */
+#define MOST_ITEMS(type) pg_prevpower2_32(MaxAllocSize / sizeof(type))
+
 #define FEW_MEMBERS 24
 #define TOKENS_PER_CHECK 65536
 #define NO_TOKEN UINT32_MAX
@@ -71,6 +80,13 @@ refuse_size(Builder *builder)
 	return jsonl_set_problem(&builder->conversion->problem,
 							 ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
 							 "too large for type jsonb", "Use type json.");
+}
+
+static JEntry
+fail_for_size(Builder *builder)
+{
+	refuse_size(builder);
+	return FAILED;
 }
 
 /* While a container is open, its "next" links to the one around it. */
@@ -209,8 +225,11 @@ add_value(Builder *builder, Container *container, uint32 index)
 static JEntry
 write_array(Builder *builder, uint32 first, uint32 count, uint32 flags)
 {
-	Container array = open_container(builder, count | flags, count);
+	Container array;
 
+	if (unlikely(count > MOST_ITEMS(JsonbValue)))
+		return fail_for_size(builder);
+	array = open_container(builder, count | flags, count);
 	for (uint32 index = first; array.count < count;
 		 index = builder->tokens[index].next)
 	{
@@ -304,6 +323,8 @@ write_object(Builder *builder, uint32 first, uint32 count)
 	if (!list_members(builder, first, count, member_at(builder, base)))
 		return FAILED;
 	count = sort_members(builder, member_at(builder, base), count);
+	if (unlikely(count > MOST_ITEMS(JsonbPair)))
+		return fail_for_size(builder);
 
 	object = open_container(builder, count | JB_FOBJECT, 2 * count);
 	for (uint32 i = 0; i < count; i++)
@@ -425,6 +446,7 @@ jsonl_convert_jsonb(JsonlConversion *conversion, JsonlConverter *converter,
 		return false;
 	if (builder.length - VARHDRSZ > JENTRY_OFFLENMASK)
 		return refuse_size(&builder);
+	Assert(builder.length <= room && builder.member_count == 0);
 	jsonl_arena_shrink(&conversion->arena, builder.out, room, builder.length);
 	SET_VARSIZE(builder.out, builder.length);
 	*value = PointerGetDatum(builder.out);

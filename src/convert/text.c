@@ -25,39 +25,70 @@ to_server(JsonlConversion *conversion, JsonlText *text)
 			   NULL);
 }
 
-/* A string unescaped, or else the text as written, in server encoding. */
+/* A string unescaped, or else the text as written. */
+static bool
+utf8_text(JsonlConversion *conversion, JsonlText json, JsonlText *result)
+{
+	text *utf8;
+
+	*result = json;
+	if (*json.start != '"')
+		return true;
+	utf8 = jsonl_make_text(conversion, json);
+	if (!utf8)
+		return jsonl_set_problem(
+			&conversion->problem, ERRCODE_UNTRANSLATABLE_CHARACTER,
+			"\\u0000 or a lone surrogate cannot be stored",
+			"Set bad_characters 'replace' to read it as U+FFFD, or use type json.");
+	*result = (JsonlText){VARDATA(utf8), VARSIZE(utf8) - VARHDRSZ};
+	return true;
+}
+
+/* The same in the server's encoding. */
 bool
 jsonl_server_text(JsonlConversion *conversion, JsonlText json,
 				  JsonlText *result)
 {
-	*result = json;
-	if (*json.start == '"')
-	{
-		text *utf8 = jsonl_make_text(conversion, json);
-
-		if (!utf8)
-			return jsonl_set_problem(
-				&conversion->problem, ERRCODE_UNTRANSLATABLE_CHARACTER,
-				"\\u0000 or a lone surrogate cannot be stored",
-				"Set bad_characters 'replace' to read it as U+FFFD, or use type json.");
-		*result = (JsonlText){VARDATA(utf8), VARSIZE(utf8) - VARHDRSZ};
-	}
-	return to_server(conversion, result);
+	return utf8_text(conversion, json, result) &&
+		   to_server(conversion, result);
 }
 
-/* The same with a terminator, or NULL. */
-char *
-jsonl_server_string(JsonlConversion *conversion, JsonlText json)
+static char *
+terminated(JsonlConversion *conversion, JsonlText text)
 {
-	JsonlText text;
-	char *string;
+	char *string = jsonl_arena_allocate(&conversion->arena, text.length + 1);
 
-	if (!jsonl_server_text(conversion, json, &text))
-		return NULL;
-	string = jsonl_arena_allocate(&conversion->arena, text.length + 1);
 	memcpy(string, text.start, text.length);
 	string[text.length] = '\0';
 	return string;
+}
+
+/* These give a string that the caller may change, or NULL. */
+char *
+jsonl_utf8_string(JsonlConversion *conversion, JsonlText json)
+{
+	JsonlText text;
+
+	return utf8_text(conversion, json, &text) ? terminated(conversion, text) :
+												NULL;
+}
+
+char *
+jsonl_string_to_server(JsonlConversion *conversion, char *utf8)
+{
+	JsonlText text = {utf8, strlen(utf8)};
+
+	if (!to_server(conversion, &text))
+		return NULL;
+	return text.start == utf8 ? utf8 : terminated(conversion, text);
+}
+
+char *
+jsonl_server_string(JsonlConversion *conversion, JsonlText json)
+{
+	char *utf8 = jsonl_utf8_string(conversion, json);
+
+	return utf8 ? jsonl_string_to_server(conversion, utf8) : NULL;
 }
 
 static Datum

@@ -10,12 +10,15 @@
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
 #include "common/int.h"
+#include "common/string.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/datetime.h"
 
+#include "json/duration.h"
 #include "convert/guard.h"
 #include "convert/shortcuts.h"
+#include "convert/wrapper.h"
 
 #define UNIX_EPOCH_DAYS (UNIX_EPOCH_JDATE - POSTGRES_EPOCH_JDATE)
 
@@ -29,23 +32,21 @@ typedef struct TemplateMatch
 	int zone; /* seconds west of Greenwich */
 } TemplateMatch;
 
-static const struct
-{
-	const char *name;
-	int scale;
-} epochs[] = {
-	{"epoch_s", 6}, {"epoch_ms", 3}, {"epoch_us", 0}, {"epoch_ns", -3}};
+static const JsonlTimeUnit units[] = {{"epoch_days", 0, true},
+									  {"epoch_s", 6},
+									  {"epoch_ms", 3},
+									  {"epoch_us", 0},
+									  {"epoch_ns", -3}};
 
-static bool
-find_epoch(const char *format, int *scale)
+static const JsonlTimeUnit *
+find_unit(const char *format)
 {
-	for (size_t i = 0; i < lengthof(epochs); i++)
+	for (size_t i = 0; i < lengthof(units); i++)
 	{
-		*scale = epochs[i].scale;
-		if (pg_strcasecmp(format, epochs[i].name) == 0)
-			return true;
+		if (pg_strcasecmp(format, units[i].name) == 0)
+			return &units[i];
 	}
-	return false;
+	return NULL;
 }
 
 static void
@@ -62,9 +63,8 @@ void
 jsonl_check_datetime_format(const char *format)
 {
 	TemplateMatch match = {cstring_to_text(format), cstring_to_text("")};
-	int scale;
 
-	if (find_epoch(format, &scale))
+	if (find_unit(format))
 		return;
 	if (pg_strncasecmp(format, "epoch", strlen("epoch")) == 0 ||
 		strchr(format, '%'))
@@ -74,20 +74,21 @@ jsonl_check_datetime_format(const char *format)
 			 errmsg("invalid value for option \"datetime_format\": \"%s\"",
 					format),
 			 errhint(
-				 "Valid values are: epoch_s, epoch_ms, epoch_us, epoch_ns, or a template such as DD/MM/YYYY.")));
+				 "Valid values are: epoch_days, epoch_s, epoch_ms, epoch_us, epoch_ns, or a template such as DD/MM/YYYY.")));
 	match_template(&match);
 }
 
 void
 jsonl_set_datetime_format(JsonlConverter *converter, const char *format)
 {
-	converter->is_epoch = find_epoch(format, &converter->epoch_scale);
-	if (!converter->is_epoch)
+	converter->unit = find_unit(format);
+	if (!converter->unit)
 		converter->template = cstring_to_text(format);
 
-	/* An epoch has a date, and a time of day only in some zone. */
+	/* An epoch has a time of day only in some zone. */
 	converter->uses_datetime_format =
-		!converter->is_epoch || converter->kind == JSONL_AS_TIMESTAMP;
+		converter->kind !=
+		(converter->unit ? JSONL_AS_TIME : JSONL_AS_INTERVAL);
 }
 
 /* Seconds east of Greenwich of the session's zone at a local time. */
@@ -101,8 +102,7 @@ session_offset(const JsonlIsoTime *time)
 	if (pg_get_timezone_offset(session_timezone, &offset))
 		return (int32) offset;
 
-	/* A fraction that rounded up must not move the time into another hour. */
-	seconds = Min(seconds, SECS_PER_DAY - 1);
+	Assert(seconds < SECS_PER_DAY);
 	j2date(time->days + POSTGRES_EPOCH_JDATE, &fields.tm_year, &fields.tm_mon,
 		   &fields.tm_mday);
 	fields.tm_hour = seconds / SECS_PER_HOUR;
@@ -111,7 +111,8 @@ session_offset(const JsonlIsoTime *time)
 	return -DetermineTimeZoneOffset(&fields, session_timezone);
 }
 
-/* False if it is out of the type's range. */
+/* False if it is out of the type's range, or for the input function to read.
+ */
 static inline bool
 make_datum(const JsonlConverter *converter, const JsonlIsoTime *time,
 		   Datum *value)
@@ -128,7 +129,13 @@ make_datum(const JsonlConverter *converter, const JsonlIsoTime *time,
 		!IS_VALID_DATE(time->days))
 		return false;
 	if (!time->has_offset && converter->type == TIMESTAMPTZOID)
+	{
+		/* The second as written has the offset, and rounding may have left it.
+		 */
+		if (unlikely(time->rounded) && time->micros % USECS_PER_SEC == 0)
+			return false;
 		offset = session_offset(time);
+	}
 	result =
 		time->days * USECS_PER_DAY + time->micros - offset * USECS_PER_SEC;
 	*value = TimestampGetDatum(result);
@@ -148,24 +155,49 @@ split_micros(int64 micros, int32 first_day)
 						  .micros = rest < 0 ? rest + USECS_PER_DAY : rest};
 }
 
-static bool
-read_epoch(const JsonlConverter *converter, JsonlText text, JsonlIsoTime *time)
+/* False unless it is a number, and not too great a one. */
+static inline bool
+count_micros(const JsonlTimeUnit *unit, JsonlText count, int64_t *micros)
 {
 	JsonlDecimal number;
-	int64_t micros;
 	int64 scaled;
 
-	if (converter->epoch_scale >= 0 &&
-		jsonl_read_plain_integer(text, &micros) &&
-		!pg_mul_s64_overflow(
-			micros, (int64) jsonl_powers_of_ten[converter->epoch_scale],
-			&scaled))
-		micros = scaled;
-	else if (!jsonl_split_number(text, &number) ||
-			 jsonl_scale_number(&number, converter->epoch_scale, &micros) ==
-				 JSONL_OVERFLOW)
+	if (unit->scale >= 0 && jsonl_read_plain_integer(count, micros) &&
+		!pg_mul_s64_overflow(*micros,
+							 unit->is_day ?
+								 USECS_PER_DAY :
+								 (int64) jsonl_powers_of_ten[unit->scale],
+							 &scaled))
+	{
+		*micros = scaled;
+		return true;
+	}
+	if (!jsonl_split_number(count, &number))
 		return false;
-	*time = split_micros(micros, UNIX_EPOCH_DAYS);
+	if (unit->is_day)
+		return jsonl_days_to_micros(&number, micros);
+	return jsonl_scale_number(&number, unit->scale, micros) != JSONL_OVERFLOW;
+}
+
+bool
+jsonl_count_micros(const JsonlTimeUnit *unit, JsonlText count, int64_t *micros)
+{
+	return count_micros(unit, count, micros);
+}
+
+/* The offset, in seconds east of Greenwich, says only which day it was. */
+static inline bool
+read_epoch(const JsonlTimeUnit *unit, JsonlText count, int32 offset,
+		   JsonlIsoTime *time)
+{
+	int64_t micros;
+	int64 local;
+
+	if (!count_micros(unit, count, &micros) ||
+		pg_add_s64_overflow(micros, offset * USECS_PER_SEC, &local))
+		return false;
+	*time = split_micros(local, UNIX_EPOCH_DAYS);
+	time->offset = offset;
 	time->has_offset = true;
 	return true;
 }
@@ -178,8 +210,8 @@ jsonl_timestamp_shortcut(const JsonlConverter *converter, JsonlText json,
 	bool is_read;
 
 	if (converter->uses_datetime_format)
-		is_read = converter->is_epoch &&
-				  read_epoch(converter, jsonl_unquoted(json), &time);
+		is_read = converter->unit &&
+				  read_epoch(converter->unit, jsonl_unquoted(json), 0, &time);
 	else
 		is_read = *json.start == '"' &&
 				  jsonl_read_iso_time(
@@ -296,26 +328,103 @@ convert_by_template(JsonlConversion *conversion, JsonlConverter *converter,
 			   NULL);
 }
 
+static bool
+convert_milliseconds(JsonlConversion *conversion, JsonlConverter *converter,
+					 JsonlText count, int32 offset, Datum *value)
+{
+	JsonlIsoTime time;
+
+	return (converter->kind == JSONL_AS_TIMESTAMP &&
+			read_epoch(find_unit("epoch_ms"), count, offset, &time) &&
+			make_datum(converter, &time, value)) ||
+		   jsonl_refuse(conversion, converter);
+}
+
+/* What follows .NET's "/Date(": milliseconds in UTC, an optional offset, ")/".
+ */
+static bool
+convert_net_date(JsonlConversion *conversion, JsonlConverter *converter,
+				 const char *rest, Datum *value)
+{
+	JsonlText count = jsonl_padded_copy(rest);
+	const char *at = count.start + (*rest == '-');
+	int64_t clock = 0;
+
+	at += strspn(at, "0123456789");
+	count.length = at - count.start;
+	if ((*at == '+' || *at == '-') &&
+		jsonl_read_plain_integer((JsonlText){at + 1, strlen("hhmm")},
+								 &clock) &&
+		clock >= 0)
+	{
+		clock = *at == '-' ? -clock : clock;
+		at += strlen("+hhmm");
+	}
+	if (strcmp(at, ")/") != 0)
+		return jsonl_refuse(conversion, converter);
+	return convert_milliseconds(
+		conversion, converter, count,
+		(int32) (clock / 100 * SECS_PER_HOUR + clock % 100 * SECS_PER_MINUTE),
+		value);
+}
+
+static bool
+refuse_count(JsonlConversion *conversion)
+{
+	return jsonl_set_problem(
+		&conversion->problem, ERRCODE_INVALID_DATETIME_FORMAT,
+		"not a number in the range of its datetime_format", NULL);
+}
+
+static bool
+convert_string(JsonlConversion *conversion, JsonlConverter *converter,
+			   JsonlText json, bool heeds_format, Datum *value)
+{
+	const char *const net_date = "/Date(";
+	char *string = jsonl_utf8_string(conversion, json);
+
+	if (!string)
+		return false;
+	if (strncmp(string, net_date, strlen(net_date)) == 0)
+		return convert_net_date(conversion, converter,
+								string + strlen(net_date), value);
+	if (heeds_format && converter->unit)
+		return refuse_count(conversion);
+
+	/* A template may spell out the very space that the text has. */
+	if (!heeds_format || pg_is_ascii(text_to_cstring(converter->template)))
+		jsonl_make_spaces_plain(string);
+	string = jsonl_string_to_server(conversion, string);
+	if (!string)
+		return false;
+	if (heeds_format)
+		return convert_by_template(conversion, converter, string, value);
+	return jsonl_convert_time_text(conversion, converter, string, value);
+}
+
 bool
 jsonl_convert_time(JsonlConversion *conversion, JsonlConverter *converter,
 				   JsonlText json, Datum *value)
 {
-	char *string;
+	JsonlWrapper wrapper = jsonl_unwrap(&json);
+	bool has_format = converter->unit || converter->template;
 
-	if (converter->is_epoch)
-		return jsonl_set_problem(
-			&conversion->problem, ERRCODE_INVALID_DATETIME_FORMAT,
-			"not a number in the range of its datetime_format", NULL);
-	if (!converter->template && jsonl_is_digit(json.start[*json.start == '-']))
+	/* MongoDB's dates have one meaning, whatever the column's format. */
+	if (wrapper == JSONL_WRAPPED_DATE && *json.start != '"')
+		return convert_milliseconds(conversion, converter, json, 0, value);
+	if (wrapper == JSONL_WRAPPED_DATE && has_format)
+		return convert_string(conversion, converter, json, false, value);
+	if (wrapper != JSONL_NOT_WRAPPED &&
+		converter->kind == JSONL_AS_TIMESTAMP &&
+		jsonl_timestamp_shortcut(converter, json, value))
+		return true;
+
+	if (*json.start == '"' || converter->template)
+		return convert_string(conversion, converter, json, has_format, value);
+	if (converter->unit)
+		return refuse_count(conversion);
+	if (jsonl_is_digit(json.start[*json.start == '-']))
 		return jsonl_refuse_unclear_time(conversion,
 										 "a number could be in any unit");
-	if (!converter->template && *json.start != '"')
-		return jsonl_refuse(conversion, converter);
-
-	string = jsonl_server_string(conversion, json);
-	if (!string)
-		return false;
-	if (converter->template)
-		return convert_by_template(conversion, converter, string, value);
-	return jsonl_convert_time_text(conversion, converter, string, value);
+	return jsonl_refuse(conversion, converter);
 }

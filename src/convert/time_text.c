@@ -13,6 +13,7 @@
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/datetime.h"
+#include "utils/fmgroids.h"
 
 #include "convert/guard.h"
 #include "convert/shortcuts.h"
@@ -38,14 +39,6 @@ typedef struct Reading
 	size_t number_lengths[2];
 } Reading;
 
-typedef struct Parse
-{
-	PGFunction input;
-	const char *string;
-	int32 typmod;
-	Datum value;
-} Parse;
-
 /* Each of these is in use for zones that are hours apart. */
 static const char *const ambiguous_abbreviations[] = {
 	"act", "adt", "amst", "amt", "ast", "bst", "cdt",
@@ -56,7 +49,7 @@ jsonl_refuse_unclear_time(JsonlConversion *conversion, const char *reason)
 {
 	return jsonl_set_problem(
 		&conversion->problem, ERRCODE_INVALID_DATETIME_FORMAT, reason,
-		"Set the column's options, such as 'epoch_ms' or 'DD/MM/YYYY'.");
+		"Set the column's datetime_format, such as 'epoch_ms' or 'DD/MM/YYYY'.");
 }
 
 static bool
@@ -64,6 +57,79 @@ refuse(JsonlConversion *conversion, const char *reason, const char *hint)
 {
 	return jsonl_set_problem(&conversion->problem,
 							 ERRCODE_INVALID_DATETIME_FORMAT, reason, hint);
+}
+
+/* CLDR puts U+202F or U+00A0 before AM and PM.  Also trims the ends. */
+void
+jsonl_make_spaces_plain(char *utf8)
+{
+	char *out = utf8;
+
+	for (const char *at = jsonl_skip_spaces(utf8); *at;)
+	{
+		size_t length = strncmp(at, "\xE2\x80\xAF", 3) == 0 ? 3 :
+						strncmp(at, "\xC2\xA0", 2) == 0		? 2 :
+															  1;
+
+		*out++ = (char) (length > 1 ? ' ' : *at);
+		at += length;
+	}
+	while (out > utf8 && jsonl_is_space(out[-1]))
+		out--;
+	*out = '\0';
+}
+
+/* Whether the text before "end" ends as the shape does, where 0 is any digit.
+ */
+static bool
+ends_in(const char *string, const char *end, const char *shape)
+{
+	size_t length = strlen(shape);
+
+	if ((size_t) (end - string) < length)
+		return false;
+	for (const char *at = end - length; at < end; at++, shape++)
+	{
+		if (*shape == '0' ? !jsonl_is_digit(*at) :
+							*at != *shape && !(*shape == '+' && *at == '-'))
+			return false;
+	}
+	return true;
+}
+
+/* An offset decides, so drop the zone that Java writes after it: Z[UTC]. */
+static void
+drop_java_zone(char *string)
+{
+	char *bracket = strchr(string, '[');
+
+	if (bracket && string[strlen(string) - 1] == ']' &&
+		(ends_in(string, bracket, "0Z") || ends_in(string, bracket, "+00:00")))
+		*bracket = '\0';
+}
+
+/* The same for Go, which may add a clock: -0300 -03 m=+0.004. */
+static void
+drop_go_zone(char *string)
+{
+	char *clock = strstr(string, " m=");
+	char *space;
+	const char *name;
+	size_t length;
+
+	if (clock && (clock[3] == '+' || clock[3] == '-') &&
+		clock[4 + strspn(clock + 4, DIGITS ".")] == '\0')
+		*clock = '\0';
+	space = strrchr(string, ' ');
+	if (!space || !ends_in(string, space, "0 +0000"))
+		return;
+	name = space + 1;
+	length = strlen(name);
+	if (length < 3 || length > 5)
+		return;
+	if (strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == length ||
+		strncmp(name, space - strlen("+0000"), length) == 0)
+		*space = '\0';
 }
 
 /* Drop a closing comment, as in "+0200 (CEST)"; make 00:00:01,5 a fraction. */
@@ -207,27 +273,16 @@ has_clear_date(const Reading *reading)
 		   (first == YEAR_DIGITS && reading->number_count == 3);
 }
 
-static void
-call_parser(void *argument)
-{
-	Parse *parse = argument;
-
-	parse->value = DirectFunctionCall3(
-		parse->input, CStringGetDatum(parse->string),
-		ObjectIdGetDatum(InvalidOid), Int32GetDatum(parse->typmod));
-}
-
 static bool
-parse_with(JsonlConversion *conversion, PGFunction input, const char *local,
+parse_with(JsonlConversion *conversion, Oid function, const char *local,
 		   const char *zone, int32 typmod, Datum *value)
 {
-	Parse parse = {input, zone ? psprintf("%s %s", local, zone) : local,
-				   typmod};
-	bool succeeded = jsonl_guard(conversion, 0, call_parser, &parse,
-								 "not a valid date or time");
+	FmgrInfo input;
 
-	*value = parse.value;
-	return succeeded;
+	fmgr_info(function, &input);
+	return jsonl_guard_input(
+		conversion, 0, &input, zone ? psprintf("%s %s", local, zone) : local,
+		InvalidOid, typmod, value, "not a valid date or time");
 }
 
 /* Turn an abbreviation that the session's zone uses into its offset. */
@@ -236,16 +291,17 @@ resolve_abbreviation(JsonlConversion *conversion,
 					 const JsonlConverter *converter, Reading *reading)
 {
 	char *upper = asc_toupper(reading->zone, strlen(reading->zone));
-	Datum local = TimestampGetDatum(GetCurrentTransactionStartTimestamp());
+	Datum instant = TimestampTzGetDatum(GetCurrentTransactionStartTimestamp());
 	pg_time_t when;
 	long east;
 	int is_dst;
 
+	/* Its meaning may have changed, so find the instant in the zone itself. */
 	if (converter->kind == JSONL_AS_TIMESTAMP &&
-		!parse_with(conversion, timestamp_in, reading->local.data, NULL, -1,
-					&local))
+		!parse_with(conversion, F_TIMESTAMPTZ_IN, reading->local.data, NULL,
+					-1, &instant))
 		return false;
-	when = timestamptz_to_time_t(DatumGetTimestamp(local));
+	when = timestamptz_to_time_t(DatumGetTimestampTz(instant));
 	if (pg_interpret_timezone_abbrev(upper, &when, &east, &is_dst,
 									 session_timezone))
 	{
@@ -271,7 +327,7 @@ parse_reading(JsonlConversion *conversion, const JsonlConverter *converter,
 {
 	bool has_zone =
 		reading->offset || reading->zone || reading->has_compact_offset;
-	PGFunction input = timestamptz_in;
+	Oid input = F_TIMESTAMPTZ_IN;
 
 	if (converter->type == TIMEOID && has_zone)
 		return refuse(conversion, "type time cannot hold an offset",
@@ -279,7 +335,7 @@ parse_reading(JsonlConversion *conversion, const JsonlConverter *converter,
 
 	/* In "+0100 CET" the offset decides, but the rest must be a zone too. */
 	if (reading->offset && reading->zone &&
-		!parse_with(conversion, timestamptz_in, "2000-01-01", reading->zone,
+		!parse_with(conversion, F_TIMESTAMPTZ_IN, "2000-01-01", reading->zone,
 					-1, value))
 		return false;
 	if (!reading->offset && reading->zone && converter->type != DATEOID &&
@@ -288,11 +344,11 @@ parse_reading(JsonlConversion *conversion, const JsonlConverter *converter,
 		return false;
 
 	if (converter->type == DATEOID)
-		input = date_in;
+		input = F_DATE_IN;
 	else if (converter->type == TIMESTAMPOID && !has_zone)
-		input = timestamp_in;
+		input = F_TIMESTAMP_IN;
 	else if (converter->kind == JSONL_AS_TIME)
-		input = converter->type == TIMEOID ? time_in : timetz_in;
+		input = converter->type == TIMEOID ? F_TIME_IN : F_TIMETZ_IN;
 	return parse_with(conversion, input, reading->local.data,
 					  reading->offset ? reading->offset : reading->zone,
 					  converter->typmod, value);
@@ -309,6 +365,8 @@ jsonl_convert_time_text(JsonlConversion *conversion, JsonlConverter *converter,
 	Reading reading = {0};
 	bool needs_date;
 
+	drop_java_zone(string);
+	drop_go_zone(string);
 	tidy(string);
 	if (ParseDateTime(string, work, sizeof(work), fields, types, MAXDATEFIELDS,
 					  &count) != 0)
