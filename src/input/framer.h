@@ -54,19 +54,36 @@ extern void jsonl_lines_begin(JsonlLineFramer *framer, const JsonlFeed *feed,
 							  uint64_t start, uint64_t stop);
 extern bool jsonl_lines_next(JsonlLineFramer *framer, JsonlChunk *chunk);
 
-typedef enum JsonlDocumentPlace
+typedef enum JsonlRootStepKind
 {
-	JSONL_BETWEEN_VALUES,
-	JSONL_BEFORE_FIRST_ELEMENT,
-	JSONL_BEFORE_ELEMENT,
-	JSONL_AFTER_ELEMENT
-} JsonlDocumentPlace;
+	JSONL_ROOT_MEMBER,
+	JSONL_ROOT_ELEMENT,
+	JSONL_ROOT_EACH /* takes any value but an array or null as one element */
+} JsonlRootStepKind;
+
+typedef struct JsonlRootStep
+{
+	JsonlRootStepKind kind;
+	JsonlText key; /* unescaped UTF-8 */
+	uint32_t index;
+} JsonlRootStep;
+
+/* In place of a step's number: the opening of a top-level array. */
+#define JSONL_TOP_LEVEL_STEP (-1)
 
 typedef struct JsonlDocumentFramer
 {
 	const JsonlFeed *feed;
 	bool lenient; /* with json-c's comments, quotes and trailing commas */
-	JsonlDocumentPlace place;
+
+	const JsonlRootStep *steps;
+	int step_count;
+	int first_step;
+	int index_step;		 /* the one that gives a value its index */
+	JsonlBuffer indexes; /* of the element that each step is in */
+	JsonlBuffer levels;	 /* the open objects and arrays */
+	int depth;
+	JsonlBuffer key;
 
 	JsonlBuffer input;
 	const char *at;
@@ -78,13 +95,17 @@ typedef struct JsonlDocumentFramer
 
 	JsonlBuffer output;
 	JsonlBuffer values;
+	JsonlBuffer value_indexes; /* a copy of "indexes" for each value */
 	size_t value_count;
 	size_t length;		  /* of the output */
 	size_t value_start;	  /* in the output, of the value being read */
 	const char *uncopied; /* in the input, while a value is being read */
 	bool value_is_cut;
 
-	const char *error; /* about "line", once the syntax is found broken */
+	/* The caller may read these.  An opened array counts by its elements. */
+	uint64_t top_level_count;
+	bool root_was_reached; /* if only as an empty array */
+	const char *error;	   /* about "line", once the syntax is found broken */
 } JsonlDocumentFramer;
 
 /*
@@ -96,5 +117,22 @@ extern void jsonl_document_begin(JsonlDocumentFramer *framer,
 								 const JsonlFeed *feed, bool lenient);
 extern bool jsonl_document_next(JsonlDocumentFramer *framer,
 								JsonlChunk *chunk);
+
+/*
+ * Just after jsonl_document_begin(): frame what the steps reach from each
+ * top-level value instead.  The rest is checked, though not for its encoding,
+ * and is never held.  With "opens_array", the steps start from each element of
+ * a top-level array.  They must last as long as the framer.
+ */
+extern void jsonl_document_follow(JsonlDocumentFramer *framer,
+								  const JsonlRootStep *steps, int count,
+								  bool opens_array);
+
+/*
+ * Which element a value of the last chunk lies in, at a JSONL_ROOT_EACH step
+ * or at JSONL_TOP_LEVEL_STEP.  That gives -1 if no array was opened.
+ */
+extern int64_t jsonl_document_index(const JsonlDocumentFramer *framer,
+									size_t value, int step);
 
 #endif

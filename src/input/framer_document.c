@@ -2,193 +2,42 @@
  * framer_document.c
  *	  Cuts a stream into values that may span lines or share one.
  *
- * It follows strings and counts brackets to find where a value ends, and
- * leaves the grammar within to the parser.  Values are copied to an output
- * buffer, each followed by LF, so that a chunk of them looks like lines.
+ * It walks into each top-level value, with a level for each open object or
+ * array.  A level has the step of the root that chooses among its items, or
+ * leads nowhere and is only checked.
+ *
+ *	{"a": [0], "rows": [ {...}, {...} ]}	with the root $.rows[*]
+ *	^     ^            ^ ^      ^
+ *	0     nowhere      1 framed framed
+ *
+ * Values are copied to an output buffer, each followed by LF, so that a chunk
+ * of them looks like lines.  The feed's allocator owns all memory.
  */
-#include "input/framer.h"
-
+#include "input/framer_tokens.h"
+#include "json/scanner.h"
 #include "json/tokens.h"
 
-#define END_OF_INPUT (-1)
+/* In place of a step's number. */
+#define NOWHERE (-2)
 
-static size_t
-cut_threshold(const JsonlDocumentFramer *framer)
+#define NO_INDEX (-1)
+
+typedef enum Place
 {
-	size_t limit = framer->feed->max_line;
+	BEFORE_FIRST_ITEM,
+	BEFORE_ITEM,
+	AFTER_ITEM
+} Place;
 
-	return limit > JSONL_CUT_LENGTH ? limit : JSONL_CUT_LENGTH;
-}
-
-/* Move what has been read of the current value to the output. */
-static void
-copy_value(JsonlDocumentFramer *framer)
+typedef struct Level
 {
-	size_t count = framer->at - framer->uncopied;
-
-	if (!framer->value_is_cut)
-	{
-		jsonl_buffer_reserve(&framer->output, &framer->feed->allocator,
-							 framer->length + count + 1);
-		memcpy(framer->output.bytes + framer->length, framer->uncopied, count);
-		framer->length += count;
-	}
-	if (framer->length - framer->value_start > cut_threshold(framer))
-	{
-		framer->value_is_cut = true;
-		framer->length = framer->value_start + JSONL_CUT_LENGTH;
-	}
-}
-
-static int
-refill(JsonlDocumentFramer *framer)
-{
-	const JsonlFeed *feed = framer->feed;
-	size_t count;
-
-	if (framer->at_end)
-		return END_OF_INPUT;
-	if (framer->uncopied)
-		copy_value(framer);
-	jsonl_buffer_reserve(&framer->input, &feed->allocator, feed->read_size);
-	count = feed->read(feed->argument, framer->input.bytes, feed->read_size);
-	framer->at = framer->input.bytes;
-	framer->end = framer->at + count;
-	framer->end_offset += count;
-	framer->at_end = count == 0;
-	if (framer->uncopied)
-		framer->uncopied = framer->at;
-	return count > 0 ? (unsigned char) *framer->at : END_OF_INPUT;
-}
-
-JSONL_INLINE int
-peek(JsonlDocumentFramer *framer)
-{
-	return JSONL_LIKELY(framer->at < framer->end) ?
-			   (unsigned char) *framer->at :
-			   refill(framer);
-}
-
-JSONL_INLINE int
-take(JsonlDocumentFramer *framer)
-{
-	int c = peek(framer);
-
-	framer->at += c != END_OF_INPUT;
-	framer->line += c == '\n';
-	return c;
-}
-
-/* Take the next byte that can start or end something, or a line. */
-JSONL_INLINE int
-take_landmark(JsonlDocumentFramer *framer)
-{
-	static const bool is_landmark[256] = {
-		['"'] = 1, ['\''] = 1, ['\\'] = 1, ['\n'] = 1, ['/'] = 1,
-		['['] = 1, [']'] = 1,  ['{'] = 1,  ['}'] = 1};
-	const char *at = framer->at;
-
-	while (at < framer->end && !is_landmark[(unsigned char) *at])
-		at++;
-	framer->at = at;
-	return take(framer);
-}
-
-static bool
-fail(JsonlDocumentFramer *framer, const char *error)
-{
-	framer->error = error;
-	return false;
-}
-
-JSONL_INLINE bool
-is_quote(const JsonlDocumentFramer *framer, int c)
-{
-	return c == '"' || (c == '\'' && framer->lenient);
-}
-
-/* These take the rest of something whose first byte has been taken. */
-JSONL_INLINE bool
-take_string(JsonlDocumentFramer *framer, int quote)
-{
-	for (int c; (c = take_landmark(framer)) != quote;)
-	{
-		if (c == '\\')
-			take(framer);
-		else if (c == END_OF_INPUT)
-			return fail(framer, "unexpected end of data");
-		else if (c == '\n' && !framer->lenient)
-		{
-			framer->line--;
-			return fail(framer, "string is not closed on its line");
-		}
-	}
-	return true;
-}
-
-static bool
-take_comment(JsonlDocumentFramer *framer)
-{
-	int kind = take(framer);
-
-	if (kind != '/' && kind != '*')
-		return fail(framer, "expected a comment");
-	for (int c; (c = take(framer)) != END_OF_INPUT;)
-	{
-		if (kind == '/' && c == '\n')
-			return true;
-		if (kind == '*' && c == '*' && peek(framer) == '/')
-			return take(framer) == '/';
-	}
-	return kind == '/' || fail(framer, "unexpected end of data");
-}
-
-static bool
-take_container(JsonlDocumentFramer *framer)
-{
-	uint64_t first_line = framer->line;
-	bool sound = true;
-
-	for (uint64_t depth = 1; depth > 0 && sound;)
-	{
-		int c = take_landmark(framer);
-
-		if (is_quote(framer, c))
-			sound = take_string(framer, c);
-		else if (c == '/' && framer->lenient)
-			sound = take_comment(framer);
-		else if (c == END_OF_INPUT)
-		{
-			framer->line = first_line;
-			sound = fail(framer, "value that starts here is never closed");
-		}
-		else
-			depth += jsonl_is_opening((char) c) - jsonl_is_closing((char) c);
-	}
-	return sound;
-}
-
-static bool
-is_part_of_word(int c)
-{
-	return c > ' ' && c < 0x7F && !strchr("\"'/,[]{}", c);
-}
-
-static bool
-take_value(JsonlDocumentFramer *framer)
-{
-	int c = take(framer);
-
-	if (is_quote(framer, c))
-		return take_string(framer, c);
-	if (c == '{' || c == '[')
-		return take_container(framer);
-	if (!is_part_of_word(c))
-		return fail(framer, "expected a value");
-	while (is_part_of_word(peek(framer)))
-		take(framer);
-	return true;
-}
+	int step;
+	Place place;
+	char closing;
+	bool has_met_key;
+	int64_t item_count;
+	uint64_t first_line;
+} Level;
 
 JSONL_INLINE uint64_t
 position(const JsonlDocumentFramer *framer)
@@ -196,27 +45,172 @@ position(const JsonlDocumentFramer *framer)
 	return framer->end_offset - (framer->end - framer->at);
 }
 
+JSONL_INLINE JsonlRootStepKind
+kind_of(const JsonlDocumentFramer *framer, int step)
+{
+	JSONL_ASSERT(step >= JSONL_TOP_LEVEL_STEP && step < framer->step_count);
+	return step == JSONL_TOP_LEVEL_STEP ? JSONL_ROOT_EACH :
+										  framer->steps[step].kind;
+}
+
+JSONL_INLINE int64_t *
+index_at(const JsonlDocumentFramer *framer, int step)
+{
+	return (int64_t *) framer->indexes.bytes + (step - JSONL_TOP_LEVEL_STEP);
+}
+
+JSONL_INLINE size_t
+size_of_indexes(const JsonlDocumentFramer *framer)
+{
+	return (framer->step_count - JSONL_TOP_LEVEL_STEP) * sizeof(int64_t);
+}
+
+/* The place for an item in a growing array. */
+JSONL_INLINE void *
+room_for(JsonlDocumentFramer *framer, JsonlBuffer *array, size_t number,
+		 size_t size)
+{
+	if ((number + 1) * size > array->capacity)
+		jsonl_buffer_reserve(array, &framer->feed->allocator,
+							 (number + 1) * size);
+	return array->bytes + number * size;
+}
+
 static bool
-add_value(JsonlDocumentFramer *framer)
+frame_value(JsonlDocumentFramer *framer, bool drops_null)
 {
 	JsonlDocumentValue value = {.line = framer->line,
-								.offset = position(framer)};
+								.offset = position(framer),
+								.index =
+									*index_at(framer, framer->index_step)};
+	size_t start = framer->length;
 
-	framer->uncopied = framer->at;
-	framer->value_start = framer->length;
-	if (!take_value(framer))
+	if (!jsonl_document_copy_value(framer))
 		return false;
-	copy_value(framer);
-	framer->uncopied = NULL;
+	if (drops_null &&
+		jsonl_document_is_word(
+			framer,
+			(JsonlText){framer->output.bytes + start, framer->length - start},
+			"null"))
+	{
+		framer->length = start;
+		return true;
+	}
 	value.end = (uint32_t) framer->length;
 	framer->output.bytes[framer->length++] = '\n';
 
-	jsonl_buffer_reserve(&framer->values, &framer->feed->allocator,
-						 (framer->value_count + 1) * sizeof(value));
-	((JsonlDocumentValue *) framer->values.bytes)[framer->value_count++] =
-		value;
-	if (framer->place != JSONL_BETWEEN_VALUES)
-		framer->place = JSONL_AFTER_ELEMENT;
+	memcpy(
+		room_for(framer, &framer->values, framer->value_count, sizeof(value)),
+		&value, sizeof(value));
+	memcpy(room_for(framer, &framer->value_indexes, framer->value_count,
+					size_of_indexes(framer)),
+		   framer->indexes.bytes, size_of_indexes(framer));
+	framer->value_count++;
+	framer->root_was_reached = true;
+	return true;
+}
+
+static bool
+open_level(JsonlDocumentFramer *framer, int step)
+{
+	bool is_object = *framer->at == '{';
+	Level *level;
+
+	if (framer->depth == JSONL_MAX_DEPTH)
+		return fail(framer, jsonl_status_text(JSONL_TOO_DEEP));
+	if (step != NOWHERE &&
+		is_object != (kind_of(framer, step) == JSONL_ROOT_MEMBER))
+		step = NOWHERE;
+	if (step == framer->step_count - 1 &&
+		kind_of(framer, step) == JSONL_ROOT_EACH)
+		framer->root_was_reached = true;
+
+	level = room_for(framer, &framer->levels, framer->depth++, sizeof(Level));
+	*level = (Level){.step = step,
+					 .closing = is_object ? '}' : ']',
+					 .first_line = framer->line};
+	take(framer);
+	return true;
+}
+
+/* Frame, enter or pass the value that the steps before "step" have reached. */
+static bool
+begin_value(JsonlDocumentFramer *framer, int step)
+{
+	int c = peek(framer);
+	bool drops_null = false;
+
+	if (step == JSONL_TOP_LEVEL_STEP && c != '[')
+		*index_at(framer, step++) = NO_INDEX;
+	framer->top_level_count += step == 0;
+	while (step >= 0 && step < framer->step_count && c != '[' &&
+		   kind_of(framer, step) == JSONL_ROOT_EACH)
+	{
+		*index_at(framer, step++) = 0;
+		drops_null = true;
+	}
+	if (step == framer->step_count)
+		return frame_value(framer, drops_null);
+	return jsonl_is_opening((char) c) ? open_level(framer, step) :
+										jsonl_document_take_scalar(framer);
+}
+
+static bool
+begin_element(JsonlDocumentFramer *framer, Level *level)
+{
+	int64_t index = level->item_count++;
+	int step = level->step;
+
+	if (step == NOWHERE || (kind_of(framer, step) == JSONL_ROOT_ELEMENT &&
+							framer->steps[step].index != index))
+		return begin_value(framer, NOWHERE);
+	*index_at(framer, step) = index;
+	return begin_value(framer, step + 1);
+}
+
+static bool
+begin_member(JsonlDocumentFramer *framer, Level *level)
+{
+	int step = level->step;
+	bool is_wanted;
+
+	if (!jsonl_document_take_key(
+			framer, step == NOWHERE ? NULL : &framer->steps[step].key,
+			&is_wanted))
+		return false;
+
+	/* The last one should win, but the rows of the first may be out. */
+	if (is_wanted && level->has_met_key)
+		return fail(framer, "a key on the way to the root is repeated");
+	level->has_met_key |= is_wanted;
+	return begin_value(framer, is_wanted ? step + 1 : NOWHERE);
+}
+
+static bool
+advance_in_level(JsonlDocumentFramer *framer, Level *level, int c)
+{
+	if (c == END_OF_INPUT && level->step == JSONL_TOP_LEVEL_STEP)
+		return fail(framer, "top-level array is never closed");
+	if (c == END_OF_INPUT)
+	{
+		framer->line = level->first_line;
+		return fail(framer, NEVER_CLOSED);
+	}
+
+	if (c == level->closing &&
+		(level->place != BEFORE_ITEM || framer->lenient))
+		framer->depth--;
+	else if (level->place != AFTER_ITEM)
+	{
+		level->place = AFTER_ITEM;
+		return level->closing == '}' ? begin_member(framer, level) :
+									   begin_element(framer, level);
+	}
+	else if (c == ',')
+		level->place = BEFORE_ITEM;
+	else
+		return fail(framer, jsonl_status_text(JSONL_EXPECTED_SEPARATOR));
+	take(framer);
 	return true;
 }
 
@@ -226,42 +220,37 @@ take_byte_order_mark(JsonlDocumentFramer *framer)
 	for (const char *byte = "\xEF\xBB\xBF"; *byte; byte++)
 	{
 		if (take(framer) != (unsigned char) *byte)
-			return fail(framer, "expected a value");
+			return fail(framer, jsonl_status_text(JSONL_EXPECTED_VALUE));
 	}
 	return true;
 }
 
-/* Take one value, or one piece of what lies between values. */
+/* Take one item, or one piece of what lies between items. */
 static bool
 advance(JsonlDocumentFramer *framer)
 {
-	JsonlDocumentPlace place = framer->place;
+	Level *level = framer->depth > 0 ?
+					   (Level *) framer->levels.bytes + framer->depth - 1 :
+					   NULL;
 	int c;
 
-	if (place == JSONL_BETWEEN_VALUES && position(framer) >= framer->stop)
+	if (!level && position(framer) >= framer->stop)
 		return false;
 	c = peek(framer);
-	if (c == END_OF_INPUT)
-		return place != JSONL_BETWEEN_VALUES &&
-			   fail(framer, "top-level array is never closed");
+	if (jsonl_is_space((char) c) ||
+		(jsonl_is_filler((char) c) &&
+		 (!level || level->step == JSONL_TOP_LEVEL_STEP)))
+	{
+		take(framer);
+		return true;
+	}
 	if (c == '/' && framer->lenient)
-		return take(framer) == '/' && take_comment(framer);
-	if (place == JSONL_BETWEEN_VALUES && c == 0xEF)
+		return jsonl_document_take_comment(framer);
+	if (level)
+		return advance_in_level(framer, level, c);
+	if (c == 0xEF)
 		return take_byte_order_mark(framer);
-
-	if (place == JSONL_BETWEEN_VALUES && c == '[')
-		framer->place = JSONL_BEFORE_FIRST_ELEMENT;
-	else if (place == JSONL_AFTER_ELEMENT && c == ',')
-		framer->place = JSONL_BEFORE_ELEMENT;
-	else if (place != JSONL_BETWEEN_VALUES && c == ']' &&
-			 (place != JSONL_BEFORE_ELEMENT || framer->lenient))
-		framer->place = JSONL_BETWEEN_VALUES;
-	else if (!jsonl_is_space((char) c) && !jsonl_is_filler((char) c))
-		return place == JSONL_AFTER_ELEMENT ?
-				   fail(framer, "expected a comma or a closing bracket") :
-				   add_value(framer);
-	take(framer);
-	return true;
+	return c != END_OF_INPUT && begin_value(framer, framer->first_step);
 }
 
 void
@@ -272,9 +261,44 @@ jsonl_document_begin(JsonlDocumentFramer *framer, const JsonlFeed *feed,
 									.lenient = lenient,
 									.stop = UINT64_MAX,
 									.line = 1,
+									.indexes = framer->indexes,
+									.levels = framer->levels,
+									.key = framer->key,
 									.input = framer->input,
 									.output = framer->output,
-									.values = framer->values};
+									.values = framer->values,
+									.value_indexes = framer->value_indexes};
+	jsonl_document_follow(framer, NULL, 0, true);
+}
+
+void
+jsonl_document_follow(JsonlDocumentFramer *framer, const JsonlRootStep *steps,
+					  int count, bool opens_array)
+{
+	JSONL_ASSERT(framer->end_offset == 0 && count >= 0);
+	framer->steps = steps;
+	framer->step_count = count;
+	framer->first_step = opens_array ? JSONL_TOP_LEVEL_STEP : 0;
+	jsonl_buffer_reserve(&framer->indexes, &framer->feed->allocator,
+						 size_of_indexes(framer));
+	for (int step = JSONL_TOP_LEVEL_STEP; step < count; step++)
+	{
+		*index_at(framer, step) = NO_INDEX;
+		if (kind_of(framer, step) == JSONL_ROOT_EACH)
+			framer->index_step = step;
+	}
+}
+
+int64_t
+jsonl_document_index(const JsonlDocumentFramer *framer, size_t value, int step)
+{
+	const int64_t *indexes =
+		(const int64_t *) (framer->value_indexes.bytes +
+						   value * size_of_indexes(framer));
+
+	JSONL_ASSERT(value < framer->value_count &&
+				 kind_of(framer, step) == JSONL_ROOT_EACH);
+	return indexes[step - JSONL_TOP_LEVEL_STEP];
 }
 
 bool

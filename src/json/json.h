@@ -67,6 +67,7 @@ typedef struct JsonlDocumentValue
 	uint32_t end; /* position of the LF that follows it in the chunk */
 	uint64_t line;
 	uint64_t offset;
+	int64_t index; /* in the innermost array that was opened for it, or -1 */
 } JsonlDocumentValue;
 
 /*

@@ -12,6 +12,15 @@
 
 struct JsonlScanner;
 
+/* How far a walk has come through an object or array that is not checked. */
+typedef struct JsonlNesting
+{
+	uint64_t depth;
+	uint64_t line_ends;
+	bool in_string;
+	bool is_escaped; /* the next byte is */
+} JsonlNesting;
+
 typedef struct JsonlVariant
 {
 	const char *name;
@@ -22,6 +31,10 @@ typedef struct JsonlVariant
 	size_t (*count_characters)(const char *utf8, size_t length);
 	size_t (*count_line_ends)(const char *text, size_t length);
 	bool (*contains)(JsonlText text, JsonlText part);
+
+	/* Stops once the depth is 0, or before a LF in a string. */
+	size_t (*pass_nesting)(JsonlNesting *nesting, const char *text,
+						   size_t length);
 } JsonlVariant;
 
 extern const JsonlVariant jsonl_variant_plain;

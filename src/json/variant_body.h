@@ -25,6 +25,7 @@ common_prefix(const char *left, const char *right)
 }
 
 #include "json/index_body.h"
+#include "json/nesting_body.h"
 #include "json/scan_body.h"
 #include "json/text_body.h"
 
@@ -36,4 +37,5 @@ const JsonlVariant VARIANT = {
 	.count_characters = count_characters,
 	.count_line_ends = count_line_ends,
 	.contains = contains,
+	.pass_nesting = pass_nesting,
 };

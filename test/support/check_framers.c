@@ -6,6 +6,7 @@
  */
 #include "checks.h"
 #include "input/framer.h"
+#include "json/variant.h"
 #include "reference.h"
 
 typedef struct Stream
@@ -15,13 +16,31 @@ typedef struct Stream
 	unsigned shortness; /* drives short reads, unless it is 0 */
 } Stream;
 
-/* What a document framer made of a whole stream. */
+#define MOST_STEPS 3
+
+typedef struct Root
+{
+	JsonlRootStep steps[MOST_STEPS];
+	int count;
+	bool opens_array;
+} Root;
+
+typedef struct Framed
+{
+	JsonlText text; /* in the stream; of length 0 if cut */
+	int64_t index;
+	int64_t indexes[1 + MOST_STEPS]; /* 0 for a step that is no "each" */
+} Framed;
+
+/* What a document framer made of a whole stream, or should have. */
 typedef struct Framing
 {
 	long count;
-	JsonlText *values; /* in the stream; of length 0 if cut */
+	Framed *values;
 	const char *error;
 	uint64_t last_line;
+	uint64_t top_level_count;
+	bool root_was_reached;
 } Framing;
 
 static size_t
@@ -132,91 +151,223 @@ check_line_framer(JsonlText text, unsigned choice)
 }
 
 static void
-add_values(Framing *framing, const JsonlChunk *piece, JsonlText text)
+add_values(Framing *framing, const JsonlDocumentFramer *framer,
+		   const JsonlChunk *chunk, JsonlText text)
 {
-	const JsonlChunk *chunk = piece;
-	const JsonlDocumentValue *record = chunk->values;
+	const JsonlDocumentValue *value = chunk->values;
 
-	for (size_t at = 0; at < chunk->length; at = record++->end + 1)
+	for (size_t at = 0; at < chunk->length; at = value++->end + 1)
 	{
-		JsonlText value = {text.start + record->offset, record->end - at};
+		Framed framed = {{text.start + value->offset, value->end - at},
+						 value->index};
 		uint64_t line = 1;
 
-		REQUIRE(record->offset + value.length <= text.length, text);
-		REQUIRE(same_text(value, (JsonlText){chunk->text + at, value.length}),
+		REQUIRE(value->offset + framed.text.length <= text.length, text);
+		REQUIRE(same_text(framed.text,
+						  (JsonlText){chunk->text + at, framed.text.length}),
 				text);
-		REQUIRE(chunk->text[record->end] == '\n', text);
-		for (const char *byte = text.start; byte < value.start; byte++)
+		REQUIRE(chunk->text[value->end] == '\n', text);
+		for (const char *byte = text.start; byte < framed.text.start; byte++)
 			line += *byte == '\n';
-		REQUIRE(record->line == line, text);
-		if (piece->is_cut && record->end + 1 == chunk->length)
-			value.length = 0;
-		framing->values[framing->count++] = value;
+		REQUIRE(value->line == line, text);
+		if (chunk->is_cut && value->end + 1 == chunk->length)
+			framed.text.length = 0;
+		for (int step = -1; step < framer->step_count; step++)
+		{
+			if (step < 0 || framer->steps[step].kind == JSONL_ROOT_EACH)
+				framed.indexes[step + 1] =
+					jsonl_document_index(framer, value - chunk->values, step);
+		}
+		framing->values[framing->count++] = framed;
 	}
 }
 
 static Framing
-frame_document(const JsonlFeed *feed, JsonlText text, bool lenient,
+frame_document(const JsonlFeed *feed, const Root *root, bool lenient,
 			   unsigned choice)
 {
-	Framing framing = {.values = allocate(text.length * sizeof(JsonlText))};
+	Stream *stream = feed->argument;
+	JsonlText text = stream->text;
+	Framing framing = {.values = allocate(text.length * sizeof(Framed))};
+	const JsonlVariant *const *variants = jsonl_usable_variants();
+	const JsonlVariant *variant = variants[variants[1] && choice / 8 % 2];
 	JsonlDocumentFramer framer = {0};
-	JsonlChunk piece;
+	JsonlChunk chunk;
 
-	((Stream *) feed->argument)->position = 0;
+	stream->position = 0;
 	jsonl_document_begin(&framer, feed, lenient);
-	while (jsonl_document_next(&framer, &piece))
+	if (root->count > 0 || !root->opens_array)
+		jsonl_document_follow(&framer, root->steps, root->count,
+							  root->opens_array);
+	for (jsonl_variant = variant; jsonl_document_next(&framer, &chunk);
+		 jsonl_variant = variant)
 	{
-		add_values(&framing, &piece, text);
+		add_values(&framing, &framer, &chunk, text);
 		if (!lenient && feed->read_size > 3)
-			check_chunk(&piece, choice);
+			check_chunk(&chunk, choice);
 	}
 	framing.error = framer.error;
 	framing.last_line = framer.line;
+	framing.top_level_count = framer.top_level_count;
+	framing.root_was_reached = framer.root_was_reached;
 	return framing;
 }
 
-/* One valid value gives itself or, if it is an array, its elements. */
-static void
-check_valid_document(const Framing *framing, const Value *value,
-					 size_t max_line)
+static bool
+same_framing(const Framing *a, const Framing *b)
 {
-	JsonlText text = value->text;
-	long count = 0;
+	return a->count == b->count && !a->error == !b->error &&
+		   memcmp(a->values, b->values, a->count * sizeof(Framed)) == 0 &&
+		   (a->error || (a->top_level_count == b->top_level_count &&
+						 a->root_was_reached == b->root_was_reached));
+}
 
-	for (value = *text.start == '[' ? value->first : value; value;
-		 value = value->next, count++)
+static bool
+step_takes(const JsonlRootStep *step, const Value *item, int64_t index)
+{
+	bool is_bad;
+
+	if (step->kind != JSONL_ROOT_MEMBER)
+		return !item->key.start &&
+			   (step->kind == JSONL_ROOT_EACH || step->index == index);
+	return item->key.start &&
+		   same_text(reference_unescape(item->key, &is_bad), step->key);
+}
+
+/* Follow the root through the reference's tree.  Step -1 opens an array. */
+static void
+expect_values(Framing *expected, const Root *root, int at, const Value *value,
+			  Framed framed)
+{
+	static const JsonlRootStep opening = {JSONL_ROOT_EACH};
+	const JsonlRootStep *step = at < 0 ? &opening : &root->steps[at];
+	int64_t index = 0;
+	int taken = 0;
+
+	expected->top_level_count += at == 0;
+	if (at == root->count)
 	{
-		size_t length = value->text.length > max_line ? 0 : value->text.length;
-
-		REQUIRE(count < framing->count, text);
-		REQUIRE(framing->values[count].start == value->text.start &&
-					framing->values[count].length == length,
-				text);
+		framed.text = value->text;
+		expected->values[expected->count++] = framed;
+		expected->root_was_reached = true;
+		return;
 	}
-	REQUIRE(count == framing->count && !framing->error, text);
+	if (step->kind == JSONL_ROOT_EACH && *value->text.start != '[')
+	{
+		framed.index = framed.indexes[at + 1] = at < 0 ? -1 : 0;
+		if (at < 0 || *value->text.start != 'n')
+			expect_values(expected, root, at + 1, value, framed);
+		return;
+	}
+	if (step->kind == JSONL_ROOT_EACH && at == root->count - 1)
+		expected->root_was_reached = true;
+	for (value = value->first; value && !expected->error;
+		 value = value->next, index++)
+	{
+		if (!step_takes(step, value, index))
+			continue;
+		if (step->kind == JSONL_ROOT_EACH)
+			framed.index = framed.indexes[at + 1] = index;
+		if (step->kind == JSONL_ROOT_MEMBER && taken++ > 0)
+			expected->error = "repeated";
+		else
+			expect_values(expected, root, at + 1, value, framed);
+	}
+}
+
+static void
+check_valid_document(const Framing *framing, const Root *root,
+					 const Value *value, size_t max_line)
+{
+	Framing expected = {.values =
+							allocate(value->text.length * sizeof(Framed))};
+
+	expect_values(&expected, root, root->opens_array ? -1 : 0, value,
+				  (Framed){.index = -1, .indexes = {-1}});
+	for (long i = 0; i < expected.count; i++)
+	{
+		if (expected.values[i].text.length > max_line)
+			expected.values[i].text.length = 0;
+	}
+	REQUIRE(same_framing(framing, &expected), value->text);
+}
+
+static Framing
+check_framing(JsonlText text, const Root *root, bool lenient, unsigned choice)
+{
+	Stream stream = {.text = text};
+	JsonlFeed feed = choose_feed(&stream, choice);
+	const Value *value = reference_parse(text);
+	Framing pieces = frame_document(&feed, root, lenient, choice);
+	Framing whole;
+
+	stream.shortness = 0;
+	feed.read_size = text.length + 1;
+	whole = frame_document(&feed, root, lenient, choice);
+	REQUIRE(same_framing(&pieces, &whole) && pieces.error == whole.error &&
+				pieces.last_line == whole.last_line,
+			text);
+	if (value)
+		check_valid_document(&whole, root, value, feed.max_line);
+	return whole;
+}
+
+/* "*" is each element, a digit is one element, and a letter is a key. */
+static Root
+make_root(const char *steps, bool opens_array)
+{
+	Root root = {.opens_array = opens_array};
+
+	for (; *steps; steps++)
+		root.steps[root.count++] =
+			(JsonlRootStep){*steps == '*'		   ? JSONL_ROOT_EACH :
+							jsonl_is_digit(*steps) ? JSONL_ROOT_ELEMENT :
+													 JSONL_ROOT_MEMBER,
+							{steps, 1},
+							*steps - '0'};
+	return root;
+}
+
+long
+count_under_root(JsonlText text, const char *steps, bool lenient,
+				 unsigned choice)
+{
+	Root root = make_root(steps, false);
+	Framing framing = check_framing(text, &root, lenient, choice);
+
+	return framing.error ? -1 : framing.count;
+}
+
+/* As an element that is passed over, text is taken just if it is valid. */
+static void
+check_passing_over(JsonlText text, unsigned choice)
+{
+	char *bytes = allocate(text.length + 2);
+	JsonlText array = {bytes, text.length + 2};
+	Root root = {{{JSONL_ROOT_ELEMENT, .index = UINT32_MAX}}, 1, false};
+	Framing framing;
+
+	bytes[0] = '[';
+	memcpy(bytes + 1, text.start, text.length);
+	bytes[text.length + 1] = ']';
+	framing = check_framing(array, &root, false, choice);
+	REQUIRE(framing.error || framing.top_level_count > 1 ||
+				reference_parse(reference_repair(array)),
+			array);
 }
 
 long
 check_document_framer(JsonlText text, unsigned choice)
 {
-	Stream stream = {.text = text};
-	JsonlFeed feed = choose_feed(&stream, choice);
+	static const char *const roots[] = {"",	  "*",	"a*",  "b*",
+										"**", "1*", "*a*", "ab*",
+										"a",  "*b", "a0*", "c**"};
 	bool lenient = choice % 4 == 3;
-	const Value *value = reference_parse(text);
-	Framing pieces = frame_document(&feed, text, lenient, choice);
-	Framing whole;
+	Root root = make_root("", true);
+	Framing framing = check_framing(text, &root, lenient, choice);
 
-	stream.shortness = 0;
-	feed.read_size = text.length + 1;
-	whole = frame_document(&feed, text, lenient, choice);
-	REQUIRE(pieces.count == whole.count && pieces.error == whole.error &&
-				pieces.last_line == whole.last_line,
-			text);
-	REQUIRE(memcmp(pieces.values, whole.values,
-				   whole.count * sizeof(JsonlText)) == 0,
-			text);
-	if (value)
-		check_valid_document(&whole, value, feed.max_line);
-	return whole.error ? -1 : whole.count;
+	root = make_root(roots[choice / 16 % LENGTH_OF(roots)], choice / 256 % 2);
+	check_framing(text, &root, lenient, choice);
+	check_passing_over(text, choice);
+	return framing.error ? -1 : framing.count;
 }

@@ -27,10 +27,15 @@ extern void check_text(JsonlText text, unsigned choice);
 extern void check_line_framer(JsonlText text, unsigned choice);
 
 /*
- * Values are framed at their true places whatever the read sizes.  Returns
- * their number, or -1 if the syntax between them is broken.
+ * Values are framed at their true places whatever the read sizes, under roots
+ * too.  Returns their number with no root, or -1 if the syntax between them is
+ * broken.
  */
 extern long check_document_framer(JsonlText text, unsigned choice);
+
+/* The same under one root, such as "a*" for $.a[*] or "0b" for $[0].b. */
+extern long count_under_root(JsonlText text, const char *steps, bool lenient,
+							 unsigned choice);
 
 /* The shortcuts agree with the C library.  True if one applied. */
 extern bool check_number(JsonlText text, unsigned choice);
