@@ -45,7 +45,7 @@ typedef struct Attempt
 	int own_sqlstate; /* of the last report that the action made */
 } Attempt;
 
-/* Whether a function's own statements cannot be run, whatever their data. */
+/* Whether the error is of code that cannot be run, whatever its data. */
 static bool
 is_broken_code(const ErrorData *error)
 {
@@ -90,7 +90,7 @@ blames_the_value(const ErrorData *error, int risks)
 			return error->sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE &&
 				   error->sqlerrcode != ERRCODE_DATA_CORRUPTED &&
 				   error->sqlerrcode != ERRCODE_INDEX_CORRUPTED &&
-				   !((risks & JSONL_RUNS_SQL) && is_broken_code(error));
+				   !((risks & JSONL_MAY_BE_BROKEN) && is_broken_code(error));
 	}
 }
 
@@ -206,7 +206,7 @@ jsonl_guard(JsonlConversion *conversion, int risks,
 					   !is_audited && !conversion->may_show_text};
 	ErrorData *error;
 
-	Assert(!is_audited || !(risks & JSONL_RUNS_SQL));
+	Assert(!is_audited || !(risks & JSONL_MAY_BE_BROKEN));
 	error =
 		isolate ? catch_in_subtransaction(&attempt) : catch_error(&attempt);
 	if (!error)

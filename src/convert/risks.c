@@ -26,17 +26,25 @@ static const Oid unaudited_types[] = {
 	REGTYPEOID,
 };
 
+static bool
+is_unaudited_type(Oid type)
+{
+	for (size_t i = 0; i < lengthof(unaudited_types); i++)
+	{
+		if (type == unaudited_types[i])
+			return true;
+	}
+	return false;
+}
+
 int
 jsonl_input_risks(Oid type)
 {
 	Oid function;
 	Oid parameter;
 
-	for (size_t i = 0; i < lengthof(unaudited_types); i++)
-	{
-		if (type == unaudited_types[i])
-			return JSONL_UNAUDITED;
-	}
+	if (is_unaudited_type(type))
+		return JSONL_UNAUDITED;
 	if (type < FirstGenbkiObjectId || type_is_enum(type))
 		return 0;
 	getTypeInputInfo(type, &function, &parameter);
@@ -55,12 +63,14 @@ add_function_risks(Oid function, void *risks)
 	if (!HeapTupleIsValid(tuple))
 		elog(ERROR, "cache lookup failed for function %u", function);
 	form = (Form_pg_proc) GETSTRUCT(tuple);
-	if (function >= FirstGenbkiObjectId ||
-		form->prolang != INTERNALlanguageId ||
-		form->provolatile != PROVOLATILE_IMMUTABLE)
+
+	/* When a cast such as that to regclass finds nothing, its value is bad. */
+	if (function < FirstGenbkiObjectId && is_unaudited_type(form->prorettype))
 		*(int *) risks |= JSONL_UNAUDITED;
-	if (form->prolang != INTERNALlanguageId && form->prolang != ClanguageId)
-		*(int *) risks |= JSONL_RUNS_SQL;
+	else if (function >= FirstGenbkiObjectId ||
+			 form->prolang != INTERNALlanguageId ||
+			 form->provolatile != PROVOLATILE_IMMUTABLE)
+		*(int *) risks |= JSONL_UNAUDITED | JSONL_MAY_BE_BROKEN;
 	if (form->proparallel != PROPARALLEL_SAFE)
 		*(int *) risks |= JSONL_PARALLEL_UNSAFE;
 	ReleaseSysCache(tuple);
@@ -125,7 +135,7 @@ add_node_risks(Node *node, void *risks)
 	check_functions_in_node(node, add_function_risks, risks);
 	if (!shows_its_code(node))
 		*(int *) risks |=
-			JSONL_UNAUDITED | JSONL_PARALLEL_UNSAFE | JSONL_RUNS_SQL;
+			JSONL_UNAUDITED | JSONL_PARALLEL_UNSAFE | JSONL_MAY_BE_BROKEN;
 	return expression_tree_walker(node, add_node_risks, risks);
 }
 

@@ -13,9 +13,9 @@ typedef enum JsonlRisk
 	JSONL_UNAUDITED = 1 << 0,
 	JSONL_PARALLEL_UNSAFE = 1 << 1,
 
-	/* It runs statements of its own, which may be broken whatever the value.
+	/* It uses objects or statements that may be faulty, whatever the value.
 	 */
-	JSONL_RUNS_SQL = 1 << 2
+	JSONL_MAY_BE_BROKEN = 1 << 2
 } JsonlRisk;
 
 /* These give JsonlRisks as bits. */
