@@ -75,14 +75,14 @@ typedef struct JsonlDocumentFramer
 {
 	const JsonlFeed *feed;
 	bool lenient; /* with json-c's comments, quotes and trailing commas */
+	int depth;
 
 	const JsonlRootStep *steps;
 	int step_count;
 	int first_step;
 	int index_step;		 /* the one that gives a value its index */
 	JsonlBuffer indexes; /* of the element that each step is in */
-	JsonlBuffer levels;	 /* the open objects and arrays */
-	int depth;
+	JsonlBuffer levels;	 /* the open objects and arrays, "depth" of them */
 	JsonlBuffer key;
 
 	JsonlBuffer input;

@@ -237,9 +237,14 @@ advance(JsonlDocumentFramer *framer)
 	if (!level && position(framer) >= framer->stop)
 		return false;
 	c = peek(framer);
-	if (jsonl_is_space((char) c) ||
-		(jsonl_is_filler((char) c) &&
-		 (!level || level->step == JSONL_TOP_LEVEL_STEP)))
+	if (jsonl_is_filler((char) c) &&
+		(!level || level->step == JSONL_TOP_LEVEL_STEP))
+	{
+		framer->at +=
+			jsonl_filler_length(framer->at, framer->end - framer->at);
+		return true;
+	}
+	if (jsonl_is_space((char) c))
 	{
 		take(framer);
 		return true;

@@ -111,6 +111,14 @@ class Limits(ScanTest):
             file.write(b'\n{"n":3}\n')
         self.assertLess(self.assert_rejects_line_2("too long"), MIB)
 
+    def test_a_hole_is_no_line(self):
+        self.cap_memory(48 * MIB)
+        hole = zst(bytes(MIB)) * 300
+        content = zst(b'{"n":1}\n') + hole + zst(b'{"n":2}')
+        for options in {}, {"parser": "json-c"}, {"layout": "document"}:
+            self.table(content, **options)
+            self.assertEqual(self.rows("TABLE t"), [(1,), (2,)])
+
     def test_line_size_in_a_stream(self):
         self.cap_memory(48 * MIB)
         self.db.execute("SET jsonl_fdw.max_line_size = '8MB'")
