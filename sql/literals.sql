@@ -9,6 +9,7 @@ SELECT * FROM read_as('time[]', '"{12:00}" | "{12:00+02}"');
 SELECT * FROM read_as('interval[]', '"{1.12:30:00}" | "{90}"');
 SELECT * FROM read_as('name[]', '"{a}" | "{' || repeat('a', 64) || '}"');
 SELECT * FROM read_as('jsonb[]', $$"{1,\"[2]\",null,\"null\"}" | "{a}" | "{"$$, brief => true);
+SELECT * FROM read_as('text[]', $$"{{1},{{2}}}" | "{{{1}},{2}}" | "{{1,2},{3}}" | "{{\"{\", \\}}, {a,\"\"}}"$$, brief => true);
 SELECT * FROM read_as('box[]', '"{(1,1),(0,0);(2,2),(1,1)}"');
 
 SELECT * FROM read_as('daterange', $$"[2024-04-03,)" | " (\"31 Jan 2024\",20240301] " | "(,)" | " EMPTY " | ["2024-01-01", "2024-01-31"]

@@ -16,6 +16,9 @@ SELECT * FROM read_as($$timestamp OPTIONS (datetime_format 'MM/DD/YYYY HH12:MI A
 SELECT * FROM read_as($$date OPTIONS (datetime_format 'epoch_days')$$, '22405 | "-1" | 0.5 | -0.5 | 1e12 | "2031-05-06"');
 SELECT * FROM read_as($$timestamp OPTIONS (datetime_format 'epoch_days')$$, '22405 | 22405.4166666666667 | 0e999 | 1e-999');
 
+-- Rounding to microseconds does not change the day.
+SELECT * FROM read_as($$date OPTIONS (datetime_format 'epoch_ns')$$, '86399999999999 | 86400000000001 | -1 | -86399999999999');
+
 -- MongoDB's wrappers
 SELECT * FROM read_as('timestamptz', $${"$date": "2031-05-06T10:00:00.5Z"} | { "$date" : { "$numberLong" : "-1" } } | {"$date": 1}
 	{"$date": "03/04/2024"} | {"$date": null} | {"$date": 1, "zone": "CET"} | {"$numberLong": "1"}$$);
@@ -27,10 +30,11 @@ SELECT * FROM read_as('numeric', '{"$numberDecimal": "0.100000000000000005551115
 SELECT * FROM read_as('float8', '{"$numberDouble": "-Infinity"} | {"$numberDouble": "NaN"} | {"$numberDouble": "-0.0"}');
 SELECT * FROM read_as('text', '{"$numberLong":"1"}');
 
--- Numbers that these types' input functions would misread
+-- JSON that these types' input functions would misread
 SET lc_monetary = 'C';
 SELECT * FROM read_as('money', '1.5 | 1e3 | {"$numberDecimal": "2.25"} | "$3.50" | 1e30', brief => true);
 SELECT * FROM read_as('oid', '4294967295 | "0" | -1 | 4294967296');
+SELECT * FROM read_as('tsvector', '"a b" | ["a", "b"]');
 SELECT * FROM read_as('xid', '7 | "abc" | "010"');
 
 -- The offset is that of the second as written, and of the abbreviation at that instant.

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "parser/scansup.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -170,7 +171,7 @@ try_shapes(JsonlConversion *conversion, JsonlConverter *converter,
 	return false;
 }
 
-/* Spares an array of wide elements a gigabyte before it is refused. */
+/* Spares an array of names a gigabyte of them before it is refused. */
 static bool
 is_surely_too_large(const JsonlConverter *element, JsonlText json)
 {
@@ -192,6 +193,30 @@ is_surely_too_large(const JsonlConverter *element, JsonlText json)
 	return count > most;
 }
 
+/* array_in() may make up a shape for the likes of {{1},{{2}}}. */
+static bool
+has_even_depth(const char *literal)
+{
+	int depth = 0;
+	int element_depth = 0;
+	bool is_quoted = false;
+
+	for (const char *at = literal; *at; at++)
+	{
+		if (!is_quoted && (*at == '{' || *at == '}'))
+			depth += *at == '{' ? 1 : -1;
+		else if (depth > 0 && *at != ',' && !scanner_isspace(*at))
+		{
+			if (element_depth != 0 && element_depth != depth)
+				return false;
+			element_depth = depth;
+			is_quoted ^= *at == '"';
+			at += *at == '\\' && at[1];
+		}
+	}
+	return true;
+}
+
 /* The literal is split as one of text[], and each part converted here. */
 static bool
 convert_literal(JsonlConversion *conversion, JsonlConverter *converter,
@@ -205,6 +230,8 @@ convert_literal(JsonlConversion *conversion, JsonlConverter *converter,
 	bool isnull;
 	bool is_good = true;
 
+	if (!has_even_depth(string))
+		return refuse_shape(conversion);
 	fmgr_info(F_ARRAY_IN, &input);
 	if (!jsonl_guard_input(conversion, 0, &input, string, TEXTOID, -1, &part,
 						   jsonl_refusal(converter)))

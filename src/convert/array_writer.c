@@ -102,15 +102,15 @@ forget_elements(JsonlArrayWriter *writer)
 {
 	JsonlArena *arena = &writer->conversion->arena;
 
-	Assert(CurrentMemoryContext == arena->context);
 	if (writer->outer.context)
 	{
+		Assert(CurrentMemoryContext == arena->context);
 		jsonl_arena_reset(arena);
 		return;
 	}
 	writer->outer = *arena;
 	jsonl_arena_init(arena);
-	MemoryContextSwitchTo(arena->context);
+	writer->caller = MemoryContextSwitchTo(arena->context);
 }
 
 bool
@@ -168,7 +168,7 @@ jsonl_end_array(JsonlArrayWriter *writer, bool is_good, Datum *value)
 
 	if (writer->outer.context)
 	{
-		MemoryContextSwitchTo(writer->outer.context);
+		MemoryContextSwitchTo(writer->caller);
 
 		/* A problem's text may be in the scratch arena. */
 		if (is_good)

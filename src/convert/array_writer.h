@@ -24,6 +24,7 @@ typedef struct JsonlArrayWriter
 	char *array; /* room for the longest header, and then the elements */
 	size_t size;
 	size_t capacity;
+	MemoryContext caller;
 	JsonlArena outer; /* the conversion's own, while it has a scratch one */
 } JsonlArrayWriter;
 

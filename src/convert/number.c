@@ -1,7 +1,7 @@
 /*
  * number.c
  *	  Integers, floats, numeric and boolean, where no shortcut applies; and
- *	  the types whose input functions would misread a number.
+ *	  the types whose input functions would misread JSON.
  */
 #include "postgres.h"
 
@@ -107,6 +107,11 @@ jsonl_convert_other(JsonlConversion *conversion, JsonlConverter *converter,
 	Amount amount;
 
 	if (type == MONEYOID && jsonl_unwrap(&json) == JSONL_WRAPPED_DATE)
+		return jsonl_refuse(conversion, converter);
+
+	/* These would take JSON's brackets and quotes for parts of words. */
+	if ((type == TSVECTOROID || type == TSQUERYOID) &&
+		jsonl_is_opening(*json.start))
 		return jsonl_refuse(conversion, converter);
 	amount = (Amount){jsonl_server_string(conversion, json)};
 	if (!amount.number)

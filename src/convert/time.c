@@ -202,6 +202,23 @@ read_epoch(const JsonlTimeUnit *unit, JsonlText count, int32 offset,
 	return true;
 }
 
+/* For a count that came to a midnight: whether it was just short of that. */
+static bool
+is_before_midnight(const JsonlTimeUnit *unit, JsonlText count)
+{
+	JsonlDecimal number;
+	int64_t micros;
+	int last_digit;
+
+	if (unit->is_day || !jsonl_split_number(count, &number) ||
+		jsonl_scale_number(&number, unit->scale, &micros) != JSONL_ROUNDED)
+		return false;
+	last_digit =
+		jsonl_digit_at(&number, (int64_t) number.whole.length +
+									number.exponent + unit->scale - 1);
+	return last_digit == (number.negative ? 0 : 9);
+}
+
 bool
 jsonl_timestamp_shortcut(const JsonlConverter *converter, JsonlText json,
 						 Datum *value)
@@ -210,8 +227,14 @@ jsonl_timestamp_shortcut(const JsonlConverter *converter, JsonlText json,
 	bool is_read;
 
 	if (converter->uses_datetime_format)
-		is_read = converter->unit &&
-				  read_epoch(converter->unit, jsonl_unquoted(json), 0, &time);
+	{
+		JsonlText count = jsonl_unquoted(json);
+
+		is_read =
+			converter->unit && read_epoch(converter->unit, count, 0, &time);
+		if (is_read && converter->type == DATEOID && time.micros == 0)
+			time.days -= is_before_midnight(converter->unit, count);
+	}
 	else
 		is_read = *json.start == '"' &&
 				  jsonl_read_iso_time(
