@@ -81,6 +81,8 @@ call_in_style(JsonlConversion *conversion, JsonlConverter *converter,
 	int session_style = IntervalStyle;
 	volatile bool succeeded = false;
 
+	if (style == session_style)
+		return jsonl_call_input(conversion, converter, string, value);
 	IntervalStyle = style;
 	PG_TRY();
 	{

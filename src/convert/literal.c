@@ -68,14 +68,15 @@ jsonl_convert_string(JsonlConversion *conversion, JsonlConverter *converter,
 		MemoryContext caller = MemoryContextSwitchTo(converter->context);
 
 		initStringInfo(buffer);
+		appendStringInfoSpaces(buffer, JSONL_PADDING);
 		MemoryContextSwitchTo(caller);
 	}
-	resetStringInfo(buffer);
-	appendStringInfoSpaces(buffer, JSONL_PADDING);
+	buffer->len = JSONL_PADDING;
 	if (string)
 		escape_json(buffer, string);
 	json.length = buffer->len - JSONL_PADDING;
-	appendStringInfoSpaces(buffer, JSONL_PADDING);
+	enlargeStringInfo(buffer, JSONL_PADDING);
+	memset(buffer->data + buffer->len, 0, JSONL_PADDING);
 	json.start = buffer->data + JSONL_PADDING;
 
 	if (jsonl_valid_utf8_prefix(json.start, json.length) < json.length)
