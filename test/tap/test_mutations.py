@@ -45,6 +45,7 @@ VALUES = {
     "date OPTIONS (datetime_format 'DD/MM/YYYY')": ['"29/02/2024"'],
     "timetz": ['"12:30:00.5+01"'],
     "interval": ['"-1h30m12.5µs"', '"1.12:30:00"', '"P1Y2M3DT4.5S"', '"1 day -02:03"'],
+    "interval OPTIONS (datetime_format 'epoch_ms')": ["1500.5"],
     "daterange": ['"[2024-01-01,\\"2024-02-01\\")"'],
     "date[]": ['"{2024-01-01,NULL}"', '["2024-01-01", null]'],
     "int[]": ["[1, 2, 3]", "[[1, null], [3, 4]]"],
