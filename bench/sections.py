@@ -6,13 +6,14 @@ from cases import copy, core, files, infer, rejects, types, wide
 from data import Data
 from everyday import everyday
 from features import index, loading, mapping, pruning
+from remote import s3
 from tasks import Case
 
 SECTIONS: dict[str, Callable[[Data], Iterator[Case]]] = {
     section.__name__: section
     for section in (
         *(core, everyday, types, rejects, files, infer, copy, wide),
-        *(pruning, mapping, loading, index),
+        *(pruning, mapping, loading, index, s3),
     )
 }
 
