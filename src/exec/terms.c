@@ -23,6 +23,7 @@
 #include "exec/terms.h"
 #include "json/variant.h"
 #include "row/filter.h"
+#include "row/matching.h"
 
 /* A term stops computing values once it holds this much. */
 #define MOST_RESULT_BYTES ((size_t) 256 * 1024)
@@ -136,6 +137,8 @@ prepare_call(JsonlTerm *term, Node *node)
 		else
 			term->call_input = &argument->value;
 	}
+	if (term->call_input == &term->call->args[0].value)
+		jsonl_spare_matcher(term->call);
 }
 
 static void

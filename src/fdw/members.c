@@ -1,0 +1,263 @@
+/*
+ * members.c
+ *	  Finds what a query can see of a scan's jsonb columns.
+ *
+ * Every mention of the column in the query is looked at.  Under operators with
+ * constant keys, only those members show; anywhere else, all does.  Results
+ *are in the planner's memory.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/jsonb.h"
+
+#include "fdw/members.h"
+#include "row/narrow.h"
+
+typedef struct Search
+{
+	Index varno;
+	AttrNumber attnum;
+	Index levels_down;
+	Node *seen;
+} Search;
+
+static void
+see_all(Node **seen)
+{
+	*seen = (Node *) makeString("*");
+}
+
+/* Notes that the member shows, and returns where to note what of it does. */
+static Node **
+see_member(Node **seen, char *key)
+{
+	ListCell *cell;
+
+	/* On its way to a worker, an empty name would turn into none. */
+	if (*key == '\0')
+		see_all(seen);
+	if (jsonl_sees_all(*seen))
+		return seen;
+	foreach(cell, (List *) *seen)
+	{
+		if (strcmp(lfirst_node(DefElem, cell)->defname, key) == 0)
+			return &lfirst_node(DefElem, cell)->arg;
+	}
+	*seen = (Node *) lappend((List *) *seen, makeDefElem(key, NULL, -1));
+	return &llast_node(DefElem, (List *) *seen)->arg;
+}
+
+/* The strings of a constant text or text[]; NIL for anything else. */
+static List *
+constant_keys(const Node *node)
+{
+	const Const *constant = (Const *) node;
+	List *keys = NIL;
+	Datum *values;
+	bool *nulls;
+	int count;
+
+	if (!node || !IsA(node, Const) || constant->constisnull)
+		return NIL;
+	if (constant->consttype == TEXTOID)
+		return list_make1(TextDatumGetCString(constant->constvalue));
+	if (constant->consttype != TEXTARRAYOID)
+		return NIL;
+	deconstruct_array(DatumGetArrayTypeP(constant->constvalue), TEXTOID, -1,
+					  false, TYPALIGN_INT, &values, &nulls, &count);
+	for (int i = 0; i < count; i++)
+	{
+		if (nulls[i])
+			return NIL;
+		keys = lappend(keys, TextDatumGetCString(values[i]));
+	}
+	return keys;
+}
+
+/* The function of an operator or a call with two arguments, or InvalidOid. */
+static Oid
+binary_function(Node *node, Node **left, Node **right)
+{
+	List *arguments = IsA(node, OpExpr)	  ? ((OpExpr *) node)->args :
+					  IsA(node, FuncExpr) ? ((FuncExpr *) node)->args :
+											NIL;
+
+	if (list_length(arguments) != 2)
+		return InvalidOid;
+	*left = linitial(arguments);
+	*right = lsecond(arguments);
+	return IsA(node, OpExpr) ? ((OpExpr *) node)->opfuncid :
+							   ((FuncExpr *) node)->funcid;
+}
+
+/* If the node takes a part of *whole by constant keys, those. */
+static List *
+keys_followed(Node *node, Node **whole)
+{
+	Node *keys = NULL;
+	List *steps = NIL;
+	ListCell *cell;
+
+	if (IsA(node, SubscriptingRef))
+	{
+		SubscriptingRef *reference = (SubscriptingRef *) node;
+
+		if (reference->refcontainertype != JSONBOID || reference->refassgnexpr)
+			return NIL;
+		*whole = (Node *) reference->refexpr;
+		foreach(cell, reference->refupperindexpr)
+		{
+			List *key = constant_keys(lfirst(cell));
+
+			if (key == NIL)
+				return NIL;
+			steps = list_concat(steps, key);
+		}
+		return steps;
+	}
+	switch (binary_function(node, whole, &keys))
+	{
+		case F_JSONB_OBJECT_FIELD:
+		case F_JSONB_OBJECT_FIELD_TEXT:
+		case F_JSONB_EXTRACT_PATH:
+		case F_JSONB_EXTRACT_PATH_TEXT:
+			return constant_keys(keys);
+		default:
+			return NIL;
+	}
+}
+
+/* If the node is the column or a part of it, where to note what shows of it.
+ */
+static Node **
+follow(Search *search, Node *node)
+{
+	const Var *column = (Var *) node;
+	Node *whole = NULL;
+	Node **seen;
+	List *keys;
+	ListCell *cell;
+
+	check_stack_depth();
+	if (IsA(node, Var))
+		return (Index) column->varno == search->varno &&
+					   column->varlevelsup == search->levels_down &&
+					   column->varattno == search->attnum ?
+				   &search->seen :
+				   NULL;
+	keys = keys_followed(node, &whole);
+	seen = keys != NIL ? follow(search, whole) : NULL;
+	foreach(cell, keys)
+		seen = seen ? see_member(seen, lfirst(cell)) : NULL;
+	return seen;
+}
+
+/* An object contains another if its members contain those of the same keys. */
+static void
+see_contained(Node **seen, JsonbContainer *part)
+{
+	JsonbIterator *items = JsonbIteratorInit(part);
+	JsonbIteratorToken token;
+	JsonbValue item;
+	Node **member = NULL;
+
+	check_stack_depth();
+	while ((token = JsonbIteratorNext(&items, &item, true)) != WJB_DONE)
+	{
+		if (token == WJB_KEY)
+			member = see_member(
+				seen, pnstrdup(item.val.string.val, item.val.string.len));
+		else if (token == WJB_VALUE && member && item.type == jbvBinary)
+			see_contained(member, item.val.binary.data);
+	}
+}
+
+/* Whether the node tests a part of the column, and so has been seen to. */
+static bool
+see_test(Search *search, Node *node)
+{
+	Node *left = NULL;
+	Node *right = NULL;
+	Oid function = binary_function(node, &left, &right);
+	bool tests_keys = function == F_JSONB_EXISTS ||
+					  function == F_JSONB_EXISTS_ANY ||
+					  function == F_JSONB_EXISTS_ALL;
+	List *keys = tests_keys ? constant_keys(right) : NIL;
+	Node **seen;
+	ListCell *cell;
+
+	if (IsA(node, NullTest))
+		return exprType((Node *) ((NullTest *) node)->arg) == JSONBOID &&
+			   follow(search, (Node *) ((NullTest *) node)->arg);
+	if (keys == NIL && !(function == F_JSONB_CONTAINS && IsA(right, Const) &&
+						 !((Const *) right)->constisnull))
+		return false;
+	seen = follow(search, left);
+	if (!seen)
+		return false;
+	if (keys == NIL)
+		see_contained(seen,
+					  &DatumGetJsonbP(((Const *) right)->constvalue)->root);
+	foreach(cell, keys)
+		see_member(seen, lfirst(cell));
+	return true;
+}
+
+static bool
+find_mentions(Node *node, void *argument)
+{
+	Search *search = argument;
+	Node **seen;
+
+	if (!node || see_test(search, node))
+		return false;
+	if ((seen = follow(search, node)) != NULL)
+		see_all(seen);
+	else if (IsA(node, Var))
+	{
+		const Var *row = (Var *) node;
+
+		if (row->varattno == 0 && row->varlevelsup == search->levels_down)
+			see_all(&search->seen);
+	}
+	else if (IsA(node, Query))
+	{
+		search->levels_down++;
+		query_tree_walker((Query *) node, find_mentions, search,
+						  QTW_IGNORE_JOINALIASES);
+		search->levels_down--;
+	}
+	else
+		expression_tree_walker(node, find_mentions, search);
+	return false;
+}
+
+Node *
+jsonl_seen_members(PlannerInfo *root, const RelOptInfo *rel, AttrNumber attnum)
+{
+	Search search = {.varno = rel->relid, .attnum = attnum};
+
+	/* The query mentions only the topmost parent of a partition. */
+	while (root->append_rel_array && root->append_rel_array[search.varno])
+	{
+		const AppendRelInfo *child = root->append_rel_array[search.varno];
+
+		if (!OidIsValid(child->parent_reloid) ||
+			child->parent_colnos[search.attnum - 1] == 0)
+			return (Node *) makeString("*");
+		search.varno = child->parent_relid;
+		search.attnum = child->parent_colnos[search.attnum - 1];
+	}
+	query_tree_walker(root->parse, find_mentions, &search,
+					  QTW_IGNORE_JOINALIASES);
+	find_mentions((Node *) root->processed_tlist, &search);
+	find_mentions((Node *) root->append_rel_list, &search);
+	return search.seen;
+}
