@@ -20,6 +20,22 @@ SELECT k, sum(m) FILTER (WHERE b) FROM t GROUP BY k HAVING count(*) > 1 ORDER BY
 SELECT length(k), i > 0 AS positive, count(*), sum(i::bigint * 2), max(octet_length(k)) FROM t GROUP BY 1, 2 ORDER BY 1, 2;
 SELECT k, count(*) FROM t WHERE i = 0 GROUP BY k;
 
+-- Keys that can be equal in different spellings are left to a final step.
+EXPLAIN (COSTS OFF) SELECT m, count(*) FROM t GROUP BY m;
+
+-- count(DISTINCT)
+EXPLAIN (COSTS OFF) SELECT b, count(DISTINCT k), count(*) FROM t GROUP BY b;
+SELECT b, count(DISTINCT k), count(*) FROM t GROUP BY b ORDER BY b;
+SELECT count(DISTINCT k), count(DISTINCT i) FILTER (WHERE b), sum(n) FROM t WHERE i = 0;
+
+-- An aggregate needs its privilege.
+CREATE ROLE regress_jsonl_counter;
+GRANT SELECT ON t TO regress_jsonl_counter;
+REVOKE EXECUTE ON FUNCTION sum(int) FROM PUBLIC;
+SET ROLE regress_jsonl_counter;
+SELECT k, sum(i) FROM t GROUP BY k;
+RESET ROLE;
+
 -- Aggregates that share one state
 SELECT sum(f), avg(f), var_pop(f), sum(n), avg(n) FROM t WHERE k = 'é';
 

@@ -41,9 +41,12 @@
 
 #if PG_VERSION_NUM < 160000
 #define jsonl_server_aclcheck pg_foreign_server_aclcheck
+#define jsonl_function_aclcheck pg_proc_aclcheck
 #else
 #define jsonl_server_aclcheck(server, user, mode)                             \
 	object_aclcheck(ForeignServerRelationId, server, user, mode)
+#define jsonl_function_aclcheck(function, user, mode)                         \
+	object_aclcheck(ProcedureRelationId, function, user, mode)
 #endif
 
 /* Whether type "char" reads \ooo as one byte. */

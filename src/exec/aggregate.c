@@ -4,13 +4,16 @@
  *
  *	source -> conditions -> groups of the keys -> each aggregate
  *
- * It runs until the source ends or the groups fill their memory; then they are
- * all given out, and forgotten.  What a batch needs is in batch_context.
+ * It runs until the input ends; then the groups are given out, and forgotten.
+ * If they fill their memory first, partial ones are given out at once.  Final
+ * ones go on, and the rows of other groups become further inputs, by way of a
+ * spill.  What a batch needs is in batch_context.
  */
 #include "postgres.h"
 
-#include "executor/nodeHash.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/memutils.h"
 
 #include "exec/aggregate.h"
@@ -20,7 +23,8 @@
 struct JsonlAggregation
 {
 	JsonlBatchSource source;
-	bool source_is_done;
+	bool input_is_done;
+	bool reads_spill; /* since the source has ended */
 	List *conditions; /* JsonlTerms */
 	List *aggregates; /* for the outputs that are no keys */
 	int output_count;
@@ -34,9 +38,35 @@ struct JsonlAggregation
 	uint16 rows[JSONL_BATCH_LINES];
 };
 
+/* A source need not give the values of a column that is only counted. */
+static JsonlSpill *
+spill_for(List *outputs)
+{
+	List *valued = NIL;
+	List *counted = NIL;
+	ListCell *cell;
+
+	foreach(cell, outputs)
+	{
+		Aggref *call = lfirst(cell);
+		const Var *column =
+			IsA(call, Aggref) ? jsonl_counted_column(call) : NULL;
+
+		if (column)
+		{
+			counted = lappend(counted, (Var *) column);
+			valued = lappend(valued, call->aggfilter);
+		}
+		else
+			valued = lappend(valued, call);
+	}
+	return jsonl_spill_create(
+		pull_var_clause((Node *) valued, PVC_RECURSE_AGGREGATES), counted);
+}
+
 JsonlAggregation *
 jsonl_aggregation_create(const JsonlBatchSource *source, List *outputs,
-						 const Bitmapset *keys)
+						 const Bitmapset *keys, bool is_final)
 {
 	JsonlAggregation *aggregation = palloc0(sizeof(JsonlAggregation));
 	List *terms = NIL;
@@ -55,7 +85,8 @@ jsonl_aggregation_create(const JsonlBatchSource *source, List *outputs,
 		terms =
 			lappend(terms, jsonl_term_create(list_nth(outputs, key), source));
 	jsonl_groups_init(&aggregation->groups, terms,
-					  list_length(outputs) - list_length(terms));
+					  list_length(outputs) - list_length(terms),
+					  is_final ? spill_for(outputs) : NULL);
 	foreach(cell, outputs)
 	{
 		if (!bms_is_member(foreach_current_index(cell), keys))
@@ -69,18 +100,18 @@ jsonl_aggregation_create(const JsonlBatchSource *source, List *outputs,
 
 /* The executor does not run the scan, so we count its rows and time. */
 static void
-read_batch(JsonlAggregation *aggregation)
+read_source(JsonlAggregation *aggregation)
 {
 	Instrumentation *instrument = aggregation->source.instrument;
 	JsonlBatch *waiting = &aggregation->waiting;
 	const JsonlBatch *scanned;
 	ListCell *cell;
 
-	Assert(waiting->count == 0 && !aggregation->source_is_done);
+	Assert(waiting->count == 0 && !aggregation->input_is_done);
 	if (instrument)
 		InstrStartNode(instrument);
 	scanned = aggregation->source.next(aggregation->source.argument);
-	aggregation->source_is_done = scanned == NULL;
+	aggregation->input_is_done = scanned == NULL;
 	if (scanned)
 	{
 		*waiting = *scanned;
@@ -92,6 +123,17 @@ read_batch(JsonlAggregation *aggregation)
 	}
 	if (instrument)
 		InstrStopNode(instrument, waiting->count);
+}
+
+static void
+read_spill(JsonlAggregation *aggregation)
+{
+	const JsonlBatch *batch =
+		jsonl_spill_next_batch(aggregation->groups.spill);
+
+	aggregation->input_is_done = batch == NULL;
+	if (batch)
+		aggregation->waiting = *batch;
 }
 
 static void
@@ -110,40 +152,62 @@ take_waiting_rows(JsonlAggregation *aggregation)
 		Min(JSONL_BATCH_LINES,
 			2 * (batch.count < tried ? batch.count : aggregation->most_rows));
 
+	jsonl_drop_first_rows(&aggregation->waiting, batch.count);
+
+	jsonl_groups_spill_strays(groups, &batch);
 	foreach(cell, aggregation->aggregates)
 		jsonl_aggregate_advance(lfirst(cell), batch,
 								groups->states + foreach_current_index(cell),
 								places);
-	jsonl_drop_first_rows(&aggregation->waiting, batch.count);
 }
 
-/* A table that has just doubled has paid for its room, and may fill it. */
+/* Returns false if there is no input left. */
 static bool
-is_full(const JsonlGroups *groups)
+turn_to_input(JsonlAggregation *aggregation)
 {
-	size_t limit = get_hash_memory_limit();
-	size_t used = MemoryContextMemAllocated(groups->context, false);
-	bool has_room = groups->count + JSONL_BATCH_LINES <= groups->capacity;
+	JsonlSpill *spill = aggregation->groups.spill;
 
-	return groups->count > 1 && used / (has_room ? 2 : 1) >= limit;
+	if (aggregation->input_is_done && spill && jsonl_spill_next_part(spill))
+	{
+		aggregation->reads_spill = true;
+		aggregation->input_is_done = false;
+	}
+	return !aggregation->input_is_done;
 }
 
 static void
 fill_groups(JsonlAggregation *aggregation)
 {
-	MemoryContext caller = MemoryContextSwitchTo(aggregation->batch_context);
+	JsonlGroups *groups = &aggregation->groups;
+	MemoryContext caller;
+	ListCell *cell;
 
-	jsonl_groups_reset(&aggregation->groups);
+	jsonl_groups_reset(groups);
 	aggregation->groups_given = 0;
-	while (!aggregation->source_is_done && !is_full(&aggregation->groups))
+	if (!turn_to_input(aggregation))
+		return;
+	caller = MemoryContextSwitchTo(aggregation->batch_context);
+
+	/* Without keys, the one final group is there even if it has no rows. */
+	if (groups->spill && groups->keys == NIL)
+		jsonl_groups_find(groups, &aggregation->waiting);
+	while (!aggregation->input_is_done &&
+		   (groups->spill || !jsonl_groups_are_full(groups)))
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (aggregation->waiting.count == 0)
-			read_batch(aggregation);
 		if (aggregation->waiting.count > 0)
 			take_waiting_rows(aggregation);
+		else if (aggregation->reads_spill)
+			read_spill(aggregation);
+		else
+			read_source(aggregation);
 		MemoryContextReset(aggregation->batch_context);
 	}
+	foreach(cell, aggregation->aggregates)
+		jsonl_aggregate_finish(
+			lfirst(cell), groups->count > 0 ?
+							  groups->states + foreach_current_index(cell) :
+							  NULL);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -178,8 +242,15 @@ jsonl_aggregation_next(JsonlAggregation *aggregation, Datum *values,
 void
 jsonl_aggregation_restart(JsonlAggregation *aggregation)
 {
+	ListCell *cell;
+
+	foreach(cell, aggregation->aggregates)
+		jsonl_aggregate_finish(lfirst(cell), NULL);
+	if (aggregation->groups.spill)
+		jsonl_spill_reset(aggregation->groups.spill);
 	jsonl_groups_reset(&aggregation->groups);
 	aggregation->groups_given = 0;
+	aggregation->reads_spill = false;
 	aggregation->waiting.count = 0;
-	aggregation->source_is_done = false;
+	aggregation->input_is_done = false;
 }

@@ -1,14 +1,15 @@
 /*
  * aggregate.h
- *	  Partial aggregation over a source of batches.
+ *	  Aggregation over a source of batches, either partial or final.
  *
- *	Finalize Aggregate                   PostgreSQL's own
+ *	Finalize Aggregate                   PostgreSQL's own, for partial results
  *	  -> Custom Scan (JsonlAggregate)    this, under fdw/aggregate_node.c
  *		-> a scan                        gives batches, not rows
  *
- * The results are partial, as a parallel worker's are.  So one group may come
- * many times: whenever memory is full, and for keys that are equal but differ
- * in their bytes.  Final functions and HAVING are left to the node above.
+ * Partial results are as a parallel worker's.  One group may come many times:
+ * whenever memory is full, and for keys that are equal but differ in their
+ * bytes.  With final results each comes once, so keys, and the arguments of
+ * count(DISTINCT), must be equal only where their bytes are.
  *
  * Each expression is evaluated for just the rows for which the executor would
  * evaluate it, but for many rows in turn.  So none may be volatile.
@@ -25,16 +26,17 @@ extern bool jsonl_can_aggregate(const Aggref *call);
 /* Whether it gives the least or the greatest of its arguments. */
 extern bool jsonl_is_extreme(const Aggref *call);
 
-/* Whether it only needs to know which of its arguments are NULL. */
-extern bool jsonl_only_counts(const Aggref *call);
+/* The column of which it only needs to know the NULLs, if it is count(column).
+ */
+extern const Var *jsonl_counted_column(const Aggref *call);
 
 /*
  * "keys" has the positions, from 0, of the outputs to group by.  The others
- * are partial Aggrefs, or take their value from the group's first row.
+ * are Aggrefs, or take their value from the group's first row.
  */
 extern JsonlAggregation *
 jsonl_aggregation_create(const JsonlBatchSource *source, List *outputs,
-						 const Bitmapset *keys);
+						 const Bitmapset *keys, bool is_final);
 
 /*
  * The outputs for the next group.  They last until the next call, or until the
@@ -43,7 +45,8 @@ jsonl_aggregation_create(const JsonlBatchSource *source, List *outputs,
 extern bool jsonl_aggregation_next(JsonlAggregation *aggregation,
 								   Datum *values, bool *nulls);
 
-/* Forget all, for a source that starts again. */
+/* Forget all and close its files: at the end, or when the source starts again.
+ */
 extern void jsonl_aggregation_restart(JsonlAggregation *aggregation);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * functions.c
- *	  Advances one aggregate over a batch, and gives its partial result.
+ *	  Advances one aggregate over a batch, and gives its result.
  *
  * The commonest aggregates are loops of our own that end in the state that
  * PostgreSQL's would have.  The others call its transition functions.  What a
@@ -9,8 +9,11 @@
 #include "postgres.h"
 
 #include "access/transam.h"
+#include "catalog/objectaccess.h"
 #include "catalog/pg_aggregate.h"
+#include "catalog/pg_proc.h"
 #include "common/int.h"
+#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
@@ -22,8 +25,10 @@
 #include "utils/typcache.h"
 
 #include "base/call.h"
+#include "base/compat.h"
 #include "convert/numeric.h"
 #include "exec/aggregate.h"
+#include "exec/distinct.h"
 #include "exec/functions.h"
 #include "exec/terms.h"
 #include "row/filter.h"
@@ -34,6 +39,7 @@
 typedef enum Method
 {
 	BY_COUNTING,
+	BY_DISTINCT_COUNTING,
 	BY_INTEGER_SUM,
 	BY_BIGINT_SUM,
 	BY_NUMERIC_SUM,
@@ -52,10 +58,12 @@ struct JsonlAggregate
 	JsonlTerm *argument; /* NULL in count(*) */
 	JsonlTerm *filter;	 /* or NULL */
 	Oid argument_type;
+	JsonlDistinct *distinct;
+	bool is_partial;
 
 	MemoryContext state_context;
 	FunctionCallInfo transition;
-	FunctionCallInfo serializer; /* NULL unless the state is "internal" */
+	FunctionCallInfo closer; /* what makes the result of a state, or NULL */
 	Datum initial_value;
 	bool has_initial_value;
 	int16 state_length;
@@ -80,23 +88,21 @@ catalog_row(const Aggref *call)
 	return tuple;
 }
 
-/* The operator by which its result sorts before all other arguments, if any.
- */
-static Oid
-sort_operator(const Aggref *call)
+static FormData_pg_aggregate
+catalog_entry(const Aggref *call)
 {
 	HeapTuple tuple = catalog_row(call);
-	Oid operator_id = ((Form_pg_aggregate) GETSTRUCT(tuple))->aggsortop;
+	FormData_pg_aggregate entry = *(Form_pg_aggregate) GETSTRUCT(tuple);
 
 	ReleaseSysCache(tuple);
-	return operator_id;
+	return entry;
 }
 
 bool
 jsonl_is_extreme(const Aggref *call)
 {
 	return call->aggfnoid < FirstGenbkiObjectId &&
-		   OidIsValid(sort_operator(call));
+		   OidIsValid(catalog_entry(call).aggsortop);
 }
 
 /*
@@ -110,17 +116,25 @@ jsonl_can_aggregate(const Aggref *call)
 	Oid *types;
 	int count;
 
-	if (call->aggfnoid >= FirstGenbkiObjectId)
+	if (call->aggfnoid >= FirstGenbkiObjectId ||
+		call->aggkind != AGGKIND_NORMAL || call->aggorder != NIL ||
+		!OidIsValid(catalog_entry(call).aggcombinefn) ||
+		(call->aggdistinct != NIL && call->aggfnoid != F_COUNT_ANY))
 		return false;
 	get_func_signature(call->aggfnoid, &types, &count);
-	return jsonl_only_counts(call) || jsonl_is_extreme(call) ||
+	return count == 0 || jsonl_is_extreme(call) ||
 		   (count == 1 && !IsPolymorphicType(types[0]));
 }
 
-bool
-jsonl_only_counts(const Aggref *call)
+const Var *
+jsonl_counted_column(const Aggref *call)
 {
-	return call->aggfnoid == F_COUNT_ANY || call->aggfnoid == F_COUNT_;
+	const Expr *argument;
+
+	if (call->aggfnoid != F_COUNT_ANY || call->aggdistinct != NIL)
+		return NULL;
+	argument = linitial_node(TargetEntry, call->args)->expr;
+	return IsA(argument, Var) ? (Var *) argument : NULL;
 }
 
 /*
@@ -150,7 +164,7 @@ choose_method(const Aggref *call, Oid type)
 	{
 		case F_COUNT_:
 		case F_COUNT_ANY:
-			return BY_COUNTING;
+			return call->aggdistinct ? BY_DISTINCT_COUNTING : BY_COUNTING;
 		case F_SUM_INT2:
 		case F_SUM_INT4:
 		case F_AVG_INT2:
@@ -169,7 +183,7 @@ choose_method(const Aggref *call, Oid type)
 	}
 	if (!jsonl_has_order_key(type) || !jsonl_is_extreme(call))
 		return BY_TRANSITION;
-	return sort_operator(call) ==
+	return catalog_entry(call).aggsortop ==
 				   lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr ?
 			   BY_LEAST :
 			   BY_GREATEST;
@@ -197,18 +211,18 @@ prepare_transition(JsonlAggregate *aggregate, const Aggref *call)
 {
 	HeapTuple tuple = catalog_row(call);
 	Form_pg_aggregate form = (Form_pg_aggregate) GETSTRUCT(tuple);
+	Oid closer = aggregate->is_partial ? form->aggserialfn : form->aggfinalfn;
 	Datum initial;
 	bool isnull;
 
 	aggregate->transition =
 		jsonl_prepare_call(form->aggtransfn, 2, call->inputcollid);
 	pose_as_aggregate_node(aggregate->transition, aggregate->state_context);
-	if (call->aggtranstype == INTERNALOID)
+	if (OidIsValid(closer))
 	{
-		aggregate->serializer =
-			jsonl_prepare_call(form->aggserialfn, 1, InvalidOid);
-		pose_as_aggregate_node(aggregate->serializer,
-							   aggregate->state_context);
+		Assert(!form->aggfinalextra);
+		aggregate->closer = jsonl_prepare_call(closer, 1, call->inputcollid);
+		pose_as_aggregate_node(aggregate->closer, aggregate->state_context);
 	}
 	get_typlenbyval(call->aggtranstype, &aggregate->state_length,
 					&aggregate->state_by_value);
@@ -226,6 +240,18 @@ prepare_transition(JsonlAggregate *aggregate, const Aggref *call)
 			input, TextDatumGetCString(initial), parameter, -1);
 	}
 	ReleaseSysCache(tuple);
+}
+
+static void
+check_privilege(const Aggref *call)
+{
+	AclResult result =
+		jsonl_function_aclcheck(call->aggfnoid, GetUserId(), ACL_EXECUTE);
+
+	if (result != ACLCHECK_OK)
+		aclcheck_error(result, OBJECT_AGGREGATE,
+					   get_func_name(call->aggfnoid));
+	InvokeFunctionExecuteHook(call->aggfnoid);
 }
 
 JsonlAggregate *
@@ -246,8 +272,10 @@ jsonl_aggregate_create(Expr *output, List *outputs,
 		return aggregate;
 	}
 
+	check_privilege(call);
+	aggregate->is_partial = call->aggsplit == AGGSPLIT_INITIAL_SERIAL;
 	Assert(jsonl_can_aggregate(call) &&
-		   call->aggsplit == AGGSPLIT_INITIAL_SERIAL);
+		   !(aggregate->is_partial && call->aggdistinct));
 	if (call->args != NIL)
 	{
 		aggregate->argument = jsonl_term_create(
@@ -256,14 +284,15 @@ jsonl_aggregate_create(Expr *output, List *outputs,
 	}
 	if (call->aggfilter)
 		aggregate->filter = jsonl_term_create(call->aggfilter, source);
-	aggregate->method = shares_state(call, outputs) ?
+	aggregate->method = aggregate->is_partial && shares_state(call, outputs) ?
 							BY_TRANSITION :
 							choose_method(call, aggregate->argument_type);
 	aggregate->is_average = aggregate->method == BY_INTEGER_SUM &&
 							call->aggtranstype == INT8ARRAYOID;
-	if (aggregate->method == BY_TRANSITION ||
-		keeps_subtotal(aggregate->method))
-		prepare_transition(aggregate, call);
+	if (aggregate->method == BY_DISTINCT_COUNTING)
+		aggregate->distinct = jsonl_distinct_create(
+			aggregate->argument_type, aggregate->argument->is_padded);
+	prepare_transition(aggregate, call);
 	return aggregate;
 }
 
@@ -461,6 +490,9 @@ take_some(const JsonlAggregate *aggregate, JsonlBatch batch,
 	else if (aggregate->method == BY_FLOAT_AVERAGE)
 		take_values(aggregate, BY_FLOAT_AVERAGE, &batch, vector, states,
 					places);
+	else if (aggregate->method == BY_DISTINCT_COUNTING)
+		jsonl_distinct_add(aggregate->distinct, &batch, vector, states,
+						   places);
 	else if (aggregate->method == BY_FIRST_ROW)
 		take_first_rows(aggregate, &batch, vector, states, places);
 	else
@@ -492,6 +524,13 @@ jsonl_aggregate_advance(JsonlAggregate *aggregate, JsonlBatch batch,
 		states->count += batch.count;
 }
 
+void
+jsonl_aggregate_finish(JsonlAggregate *aggregate, JsonlPartial *states)
+{
+	if (aggregate->distinct)
+		jsonl_distinct_finish(aggregate->distinct, states);
+}
+
 /* An average's state: count, sum and, for floats, the sum of squares. */
 static Datum
 average_state(const JsonlAggregate *aggregate, const JsonlPartial *state)
@@ -511,16 +550,10 @@ average_state(const JsonlAggregate *aggregate, const JsonlPartial *state)
 							sizeof(double), true, TYPALIGN_DOUBLE));
 }
 
-/* Combining passes over a NULL, which so stands for a state without values. */
-Datum
-jsonl_aggregate_result(JsonlAggregate *aggregate, JsonlPartial *state,
-					   bool *isnull)
+/* The state that PostgreSQL's transition function would have come to. */
+static Datum
+transition_state(const JsonlAggregate *aggregate, JsonlPartial *state)
 {
-	*isnull = state->count == 0 || state->isnull;
-	if (*isnull)
-		return (Datum) 0;
-	if (aggregate->method == BY_COUNTING)
-		return Int64GetDatum(state->count);
 	if (aggregate->is_average || aggregate->method == BY_FLOAT_AVERAGE)
 		return average_state(aggregate, state);
 	if (aggregate->method == BY_INTEGER_SUM)
@@ -529,8 +562,32 @@ jsonl_aggregate_result(JsonlAggregate *aggregate, JsonlPartial *state,
 		return Float8GetDatum(state->sum.real);
 	if (keeps_subtotal(aggregate->method))
 		pass_on_subtotal(aggregate, state);
-	if (!aggregate->serializer)
-		return state->value;
-	aggregate->serializer->args[0] = (NullableDatum){state->value, false};
-	return FunctionCallInvoke(aggregate->serializer);
+	return state->value;
+}
+
+/* Combining passes over a NULL, which so stands for a state without values. */
+Datum
+jsonl_aggregate_result(JsonlAggregate *aggregate, JsonlPartial *state,
+					   bool *isnull)
+{
+	FunctionCallInfo closer = aggregate->closer;
+	Datum result;
+
+	*isnull = false;
+	if (aggregate->method == BY_COUNTING || aggregate->distinct)
+		return Int64GetDatum(state->count);
+	*isnull = state->count == 0 || state->isnull;
+	if (*isnull)
+		return (Datum) 0;
+	if (aggregate->method == BY_BIGINT_SUM && !aggregate->is_partial &&
+		!state->value)
+		return NumericGetDatum(int64_to_numeric(state->sum.integer));
+	result = transition_state(aggregate, state);
+	if (!closer)
+		return result;
+	closer->args[0].value = result;
+	closer->isnull = false;
+	result = FunctionCallInvoke(closer);
+	*isnull = closer->isnull;
+	return result;
 }

@@ -34,6 +34,13 @@ extern JsonlAggregate *jsonl_aggregate_create(Expr *output, List *outputs,
 extern void jsonl_aggregate_advance(JsonlAggregate *aggregate,
 									JsonlBatch batch, JsonlPartial *states,
 									const uint32 *places);
+
+/* After the last rows and before any result; without "states", in their place.
+ */
+extern void jsonl_aggregate_finish(JsonlAggregate *aggregate,
+								   JsonlPartial *states);
+
+/* Partial or final, as the Aggref says. */
 extern Datum jsonl_aggregate_result(JsonlAggregate *aggregate,
 									JsonlPartial *state, bool *isnull);
 

@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "executor/nodeHash.h"
+#include "miscadmin.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
@@ -15,6 +17,7 @@
 #include "exec/terms.h"
 
 #define FIRST_CAPACITY 64
+#define NO_PLACE PG_UINT32_MAX
 #define MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15)
 
 /* A cell's last byte is the length of a short value, or one of these. */
@@ -208,27 +211,54 @@ add_group(JsonlGroups *groups, int row, uint32 hash)
 }
 
 JSONL_INLINE uint32
-find_group(JsonlGroups *groups, int row, int key_count)
+hash_row(const JsonlGroups *groups, int row, int key_count)
 {
 	const JsonlKeyCell *cells = &groups->row_cells[row * key_count];
-	uint32 mask = bucket_count(groups) - 1;
 	uint64 hash = 0;
 
 	for (int key = 0; key < key_count; key++)
 		hash = mix(hash + mix(0, cells[key].high), cells[key].low);
 
 	/* Only a product's upper half depends on every bit, as a bucket must. */
-	hash = hash * MULTIPLIER >> 32;
+	return (uint32) (hash * MULTIPLIER >> 32);
+}
+
+JSONL_INLINE uint32
+find_place(JsonlGroups *groups, int row, int key_count)
+{
+	uint32 hash = groups->hashes[row];
+	uint32 mask = bucket_count(groups) - 1;
+
 	for (uint32 at = hash & mask;; at = (at + 1) & mask)
 	{
 		JsonlBucket bucket = groups->buckets[at];
 
 		if (unlikely(bucket.group == 0))
-			return add_group(groups, row, (uint32) hash);
-		if (bucket.hash == (uint32) hash &&
+			return groups->is_closed ?
+					   NO_PLACE :
+					   add_group(groups, row, hash) * groups->state_count;
+		if (bucket.hash == hash &&
 			group_matches(groups, bucket.group - 1, row, key_count))
-			return bucket.group - 1;
+			return (bucket.group - 1) * groups->state_count;
 	}
+}
+
+/* With all buckets asked for first, the waits for memory overlap. */
+JSONL_INLINE void
+find_places(JsonlGroups *groups, JsonlBatch batch, int key_count)
+{
+	uint32 mask = bucket_count(groups) - 1;
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		uint32 hash = hash_row(groups, batch.rows[i], key_count);
+
+		groups->hashes[batch.rows[i]] = hash;
+		__builtin_prefetch(&groups->buckets[hash & mask]);
+	}
+	for (int i = 0; i < batch.count; i++)
+		groups->places[batch.rows[i]] =
+			find_place(groups, batch.rows[i], key_count);
 }
 
 static void
@@ -258,20 +288,54 @@ jsonl_groups_find(JsonlGroups *groups, JsonlBatch *batch)
 		grow(groups);
 	if (key_count == 0)
 	{
-		find_group(groups, 0, 0);
+		if (groups->count == 0)
+			add_group(groups, 0, 0);
 		return NULL;
 	}
 	for (int key = 0; key < key_count; key++)
 		make_cells(groups, batch, key);
+	groups->is_closed |= groups->spill && jsonl_groups_are_full(groups);
+	if (key_count == 1)
+		find_places(groups, *batch, 1);
+	else if (key_count == 2)
+		find_places(groups, *batch, 2);
+	else
+		find_places(groups, *batch, key_count);
+	return groups->places;
+}
+
+void
+jsonl_groups_spill_strays(JsonlGroups *groups, JsonlBatch *batch)
+{
+	int kept = 0;
+
+	if (!groups->is_closed)
+		return;
 	for (int i = 0; i < batch->count; i++)
 	{
 		int row = batch->rows[i];
-		uint32 group = key_count == 1 ? find_group(groups, row, 1) :
-										find_group(groups, row, key_count);
 
-		groups->places[row] = group * groups->state_count;
+		if (groups->places[row] == NO_PLACE)
+			jsonl_spill_row(groups->spill, batch, row, groups->hashes[row]);
+		else
+			groups->rows[kept++] = (uint16) row;
 	}
-	return groups->places;
+	batch->rows = groups->rows;
+	batch->count = kept;
+}
+
+/* A table that has just doubled has paid for its room, and may fill it. */
+bool
+jsonl_groups_are_full(const JsonlGroups *groups)
+{
+	size_t limit = get_hash_memory_limit();
+	size_t used = MemoryContextMemAllocated(groups->context, false);
+	bool has_room = groups->count + JSONL_BATCH_LINES <= groups->capacity;
+	uint64 places = ((uint64) groups->count + JSONL_BATCH_LINES) *
+					Max(groups->state_count, 1);
+
+	return groups->count > 1 &&
+		   (used / (has_room ? 2 : 1) >= limit || places >= NO_PLACE / 4);
 }
 
 Datum
@@ -285,7 +349,8 @@ jsonl_group_key(const JsonlGroups *groups, uint32 group, int key, bool *isnull)
 }
 
 void
-jsonl_groups_init(JsonlGroups *groups, List *keys, int state_count)
+jsonl_groups_init(JsonlGroups *groups, List *keys, int state_count,
+				  JsonlSpill *spill)
 {
 	size_t key_count = list_length(keys);
 
@@ -293,6 +358,7 @@ jsonl_groups_init(JsonlGroups *groups, List *keys, int state_count)
 		CurrentMemoryContext, "jsonl_fdw groups", ALLOCSET_DEFAULT_MINSIZE,
 		ALLOCSET_DEFAULT_INITSIZE, (Size) 256 * 1024);
 	groups->keys = keys;
+	groups->spill = spill;
 	groups->state_count = state_count;
 	groups->vectors = palloc(key_count * sizeof(JsonlVector));
 	groups->row_cells =
@@ -304,6 +370,7 @@ jsonl_groups_reset(JsonlGroups *groups)
 {
 	MemoryContextReset(groups->context);
 	groups->count = groups->capacity = 0;
+	groups->is_closed = false;
 	groups->states = NULL;
 	groups->cells = NULL;
 	groups->key_values = NULL;

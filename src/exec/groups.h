@@ -6,6 +6,7 @@
 #define JSONL_EXEC_GROUPS_H
 
 #include "exec/functions.h"
+#include "exec/spill.h"
 
 typedef struct JsonlGroups
 {
@@ -19,14 +20,21 @@ typedef struct JsonlGroups
 	Datum *key_values;
 	struct JsonlBucket *buckets;
 
+	/* With a spill, a full table takes no more groups, and puts their rows by.
+	 */
+	JsonlSpill *spill;
+	bool is_closed;
+
 	/* For the batch. */
 	JsonlVector *vectors;
 	struct JsonlKeyCell *row_cells;
+	uint32 hashes[JSONL_BATCH_LINES];
 	uint32 places[JSONL_BATCH_LINES];
+	uint16 rows[JSONL_BATCH_LINES];
 } JsonlGroups;
 
-extern void jsonl_groups_init(JsonlGroups *groups, List *keys,
-							  int state_count);
+extern void jsonl_groups_init(JsonlGroups *groups, List *keys, int state_count,
+							  JsonlSpill *spill);
 extern void jsonl_groups_reset(JsonlGroups *groups);
 
 /*
@@ -34,6 +42,11 @@ extern void jsonl_groups_reset(JsonlGroups *groups);
  * keys cut the batch short.
  */
 extern const uint32 *jsonl_groups_find(JsonlGroups *groups, JsonlBatch *batch);
+
+/* Then, move the rows that found no room from that batch to the spill. */
+extern void jsonl_groups_spill_strays(JsonlGroups *groups, JsonlBatch *batch);
+
+extern bool jsonl_groups_are_full(const JsonlGroups *groups);
 extern Datum jsonl_group_key(const JsonlGroups *groups, uint32 group, int key,
 							 bool *isnull);
 

@@ -8,6 +8,7 @@
 
 #include "executor/executor.h"
 #include "jit/jit.h"
+#include "miscadmin.h"
 #include "optimizer/tlist.h"
 
 #include "exec/aggregate.h"
@@ -75,27 +76,38 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 	source.instrument = scan->instrument;
 	((AggregateNode *) base)->aggregation = jsonl_aggregation_create(
 		&source, get_tlist_exprs(plan->custom_scan_tlist, true),
-		private_members(plan, JSONL_AGGREGATE_KEYS));
+		private_members(plan, JSONL_AGGREGATE_KEYS),
+		intVal(list_nth(plan->custom_private, JSONL_AGGREGATE_IS_FINAL)));
 }
 
 static TupleTableSlot *
 next_group(CustomScanState *base)
 {
-	TupleTableSlot *slot = ExecClearTuple(base->ss.ss_ScanTupleSlot);
+	TupleTableSlot *slot = base->ss.ss_ScanTupleSlot;
 	ExprContext *context = base->ss.ps.ps_ExprContext;
-	MemoryContext caller;
-	bool has_group;
 
-	ResetExprContext(context);
-	caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
-	has_group = jsonl_aggregation_next(((AggregateNode *) base)->aggregation,
-									   slot->tts_values, slot->tts_isnull);
-	MemoryContextSwitchTo(caller);
-	if (!has_group)
-		return NULL;
-	context->ecxt_scantuple = ExecStoreVirtualTuple(slot);
-	return base->ss.ps.ps_ProjInfo ? ExecProject(base->ss.ps.ps_ProjInfo) :
-									 slot;
+	for (;;)
+	{
+		MemoryContext caller =
+			MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
+		bool has_group;
+
+		CHECK_FOR_INTERRUPTS();
+		ResetExprContext(context);
+		ExecClearTuple(slot);
+		has_group =
+			jsonl_aggregation_next(((AggregateNode *) base)->aggregation,
+								   slot->tts_values, slot->tts_isnull);
+		MemoryContextSwitchTo(caller);
+		if (!has_group)
+			return NULL;
+		context->ecxt_scantuple = ExecStoreVirtualTuple(slot);
+		if (ExecQual(base->ss.ps.qual, context))
+			return base->ss.ps.ps_ProjInfo ?
+					   ExecProject(base->ss.ps.ps_ProjInfo) :
+					   slot;
+		InstrCountFiltered1(base, 1);
+	}
 }
 
 static void
@@ -112,6 +124,7 @@ rescan_node(CustomScanState *base)
 static void
 end_node(CustomScanState *base)
 {
+	jsonl_aggregation_restart(((AggregateNode *) base)->aggregation);
 	ExecEndNode(linitial(base->custom_ps));
 }
 

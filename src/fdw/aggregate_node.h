@@ -7,11 +7,13 @@
 
 #include "nodes/extensible.h"
 
-/* The items of the plan's custom_private, each a list of integers. */
+/* The items of the plan's custom_private. */
 enum
 {
-	JSONL_AGGREGATE_KEYS,  /* positions in custom_scan_tlist, from 0 */
-	JSONL_AGGREGATE_PADDED /* as in JsonlBatchSource */
+	JSONL_AGGREGATE_KEYS,	/* a list of positions in custom_scan_tlist, from 0
+							 */
+	JSONL_AGGREGATE_PADDED, /* a list of what JsonlBatchSource has */
+	JSONL_AGGREGATE_IS_FINAL /* an Integer */
 };
 
 extern const CustomScanMethods jsonl_aggregate_methods;

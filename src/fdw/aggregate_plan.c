@@ -1,6 +1,6 @@
 /*
  * aggregate_plan.c
- *	  Offers the planner partial aggregation in the scan; see aggregate.h.
+ *	  Offers the planner aggregation in the scan; see exec/aggregate.h.
  */
 #include "postgres.h"
 
@@ -12,7 +12,9 @@
 #include "optimizer/prep.h"
 #include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
+#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
+#include "utils/typcache.h"
 
 #include "base/settings.h"
 #include "exec/aggregate.h"
@@ -32,12 +34,14 @@ typedef struct Aggregation
 	PlannerInfo *root;
 	RelOptInfo *input;
 	RelOptInfo *output;
-	PathTarget *target; /* keys and partial aggregates */
+	PathTarget *target; /* keys and aggregates */
 	List *keys;			/* their positions in it */
 	PathTarget *scan_target;
 	List *padded; /* attribute numbers */
 	Bitmapset *needed;
 	Bitmapset *counted;
+	bool is_final;
+	List *having; /* if it is final */
 	double groups;
 	Cost row_cost;
 } Aggregation;
@@ -49,10 +53,10 @@ plan_node(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 	CustomScan *node = makeNode(CustomScan);
 
 	node->scan.plan.targetlist = tlist;
-	node->custom_scan_tlist =
-		make_tlist_from_pathtarget(path->path.pathtarget);
+	node->custom_private = linitial(path->custom_private);
+	node->custom_scan_tlist = lsecond(path->custom_private);
+	node->scan.plan.qual = lthird(path->custom_private);
 	node->custom_plans = children;
-	node->custom_private = path->custom_private;
 	node->methods = &jsonl_aggregate_methods;
 	return &node->scan.plan;
 }
@@ -69,9 +73,11 @@ is_group_key(PlannerInfo *root, const PathTarget *target, int position)
 		   get_sortgroupref_clause_noerr(reference, jsonl_group_clause(root));
 }
 
-/* What a final aggregation needs below it; core's function is private. */
+/* The keys and aggregates that the results need; core's function is private.
+ */
 static PathTarget *
-partial_target(PlannerInfo *root, const PathTarget *final, Node *having)
+parts_of(PlannerInfo *root, const PathTarget *final, Node *having,
+		 bool is_final)
 {
 	PathTarget *target = create_empty_pathtarget();
 	List *others = list_make1(having);
@@ -94,7 +100,7 @@ partial_target(PlannerInfo *root, const PathTarget *final, Node *having)
 											 PVC_INCLUDE_PLACEHOLDERS));
 	foreach(cell, target->exprs)
 	{
-		if (IsA(lfirst(cell), Aggref))
+		if (IsA(lfirst(cell), Aggref) && !is_final)
 		{
 			lfirst(cell) = copyObject(lfirst(cell));
 			mark_partial_aggref(lfirst(cell), AGGSPLIT_INITIAL_SERIAL);
@@ -175,7 +181,7 @@ examine_target(Aggregation *aggregation)
 	foreach(cell, aggregation->target->exprs)
 	{
 		Aggref *call = lfirst(cell);
-		bool only_counts;
+		const Var *counted;
 
 		if (!IsA(call, Aggref))
 		{
@@ -184,12 +190,11 @@ examine_target(Aggregation *aggregation)
 		}
 		if (!jsonl_can_aggregate(call))
 			return false;
-		only_counts =
-			call->args != NIL && jsonl_only_counts(call) &&
-			is_read_column(aggregation,
-						   linitial_node(TargetEntry, call->args)->expr);
+		counted = jsonl_counted_column(call);
 		add_input(aggregation, (Node *) call->args,
-				  only_counts ? &aggregation->counted : &aggregation->needed);
+				  counted && is_read_column(aggregation, (Expr *) counted) ?
+					  &aggregation->counted :
+					  &aggregation->needed);
 		if (call->aggfilter)
 			add_input(aggregation, (Node *) call->aggfilter,
 					  &aggregation->needed);
@@ -199,7 +204,7 @@ examine_target(Aggregation *aggregation)
 }
 
 static Path *
-partial_path(const Aggregation *aggregation, int workers)
+node_path(const Aggregation *aggregation, int workers)
 {
 	CustomPath *custom = makeNode(CustomPath);
 	Path *path = &custom->path;
@@ -219,8 +224,10 @@ partial_path(const Aggregation *aggregation, int workers)
 	path->startup_cost = scan->total_cost + scan->rows * aggregation->row_cost;
 	path->total_cost = path->startup_cost + path->rows * cpu_tuple_cost;
 	custom->custom_paths = list_make1(scan);
-	custom->custom_private =
-		list_make2(aggregation->keys, aggregation->padded);
+	custom->custom_private = list_make3(
+		list_make3(aggregation->keys, aggregation->padded,
+				   makeInteger(aggregation->is_final)),
+		make_tlist_from_pathtarget(aggregation->target), aggregation->having);
 	custom->methods = &path_methods;
 	return path;
 }
@@ -229,7 +236,7 @@ partial_path(const Aggregation *aggregation, int workers)
 static Path *
 gathered_path(const Aggregation *aggregation, int workers)
 {
-	Path *path = partial_path(aggregation, workers);
+	Path *path = node_path(aggregation, workers);
 	double rows = path->rows * jsonl_parallel_divisor(workers);
 
 	if (workers == 0)
@@ -239,7 +246,7 @@ gathered_path(const Aggregation *aggregation, int workers)
 }
 
 static void
-add_final_path(const Aggregation *aggregation, int workers, Node *having)
+add_finalized_path(const Aggregation *aggregation, int workers, Node *having)
 {
 	PlannerInfo *root = aggregation->root;
 	RelOptInfo *output = aggregation->output;
@@ -273,6 +280,96 @@ can_split(PlannerInfo *root, const GroupPathExtraData *grouping)
 			 (grouping->flags & GROUPING_CAN_USE_HASH)));
 }
 
+static bool
+examine_grouping(Aggregation *aggregation, const GroupPathExtraData *grouping)
+{
+	PlannerInfo *root = aggregation->root;
+
+	for (int i = 0; i < list_length(aggregation->target->exprs); i++)
+	{
+		if (is_group_key(root, aggregation->target, i))
+			aggregation->keys = lappend_int(aggregation->keys, i);
+	}
+	aggregation->groups =
+		estimate_num_groups(root,
+							get_sortgrouplist_exprs(jsonl_group_clause(root),
+													grouping->targetList),
+							aggregation->input->rows, NULL, NULL);
+	return examine_target(aggregation);
+}
+
+/* Whether the values that the clauses find equal are those with the same
+ * bytes. */
+static bool
+compares_bytes(List *clauses, List *targets)
+{
+	ListCell *cell;
+
+	foreach(cell, clauses)
+	{
+		SortGroupClause *clause = lfirst(cell);
+		Node *value = get_sortgroupclause_expr(clause, targets);
+		Oid type = exprType(value);
+		Oid collation = exprCollation(value);
+		bool is_plain = jsonl_is_text_type(type) ?
+							OidIsValid(collation) &&
+								get_collation_isdeterministic(collation) :
+							type == UUIDOID || (jsonl_has_order_key(type) &&
+												!jsonl_is_float_type(type));
+
+		if (!is_plain ||
+			clause->eqop != lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * One process can give final results, which spares it grouping twice.  Only
+ * the executor's own node puts several HAVING clauses in order.
+ */
+static void
+add_whole_path(Aggregation aggregation, const GroupPathExtraData *grouping)
+{
+	PlannerInfo *root = aggregation.root;
+	PathTarget *results = aggregation.output->reltarget;
+	List *keys = jsonl_group_clause(root);
+	QualCost having;
+	Path *path;
+	ListCell *cell;
+
+	aggregation.is_final = true;
+	aggregation.having = (List *) grouping->havingQual;
+	if (root->parse->groupingSets != NIL ||
+		list_length(aggregation.having) > 1 ||
+		(keys == NIL &&
+		 (root->parse->groupClause != NIL || root->numOrderedAggs == 0)) ||
+		!compares_bytes(keys, grouping->targetList))
+		return;
+	aggregation.target = parts_of(root, results, grouping->havingQual, true);
+	if (!examine_grouping(&aggregation, grouping))
+		return;
+	foreach(cell, aggregation.target->exprs)
+	{
+		const Aggref *call = lfirst(cell);
+
+		if (IsA(call, Aggref) &&
+			!compares_bytes(call->aggdistinct, call->args))
+			return;
+	}
+
+	path = node_path(&aggregation, 0);
+	cost_qual_eval(&having, aggregation.having, root);
+	path->pathtarget = results;
+	path->total_cost +=
+		results->cost.startup + having.startup +
+		path->rows * (results->cost.per_tuple + having.per_tuple);
+	path->rows = clamp_row_est(
+		path->rows *
+		clauselist_selectivity(root, aggregation.having, 0, JOIN_INNER, NULL));
+	add_path(aggregation.output, path);
+}
+
 void
 jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 					  RelOptInfo *input, RelOptInfo *output, void *extra)
@@ -288,34 +385,28 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 	/* With partition-wise aggregation, the final step may be the parent's. */
 	if (!(stage == UPPERREL_GROUP_AGG ||
 		  (is_partial && IS_OTHER_REL(input))) ||
-		!can_aggregate_over(root, input) || !can_split(root, grouping))
+		!can_aggregate_over(root, input))
+		return;
+	if (!is_partial)
+		add_whole_path(aggregation, grouping);
+	if (!can_split(root, grouping))
 		return;
 	if (!is_partial)
 		aggregation.target =
-			partial_target(root, output->reltarget, grouping->havingQual);
-	if (!examine_target(&aggregation))
+			parts_of(root, output->reltarget, grouping->havingQual, false);
+	if (!examine_grouping(&aggregation, grouping))
 		return;
-	for (int i = 0; i < list_length(aggregation.target->exprs); i++)
-	{
-		if (is_group_key(root, aggregation.target, i))
-			aggregation.keys = lappend_int(aggregation.keys, i);
-	}
-	aggregation.groups =
-		estimate_num_groups(root,
-							get_sortgrouplist_exprs(jsonl_group_clause(root),
-													grouping->targetList),
-							input->rows, NULL, NULL);
 
 	workers =
 		output->consider_parallel ? jsonl_parallel_workers(root, input) : 0;
 	if (is_partial)
-		add_path(output, partial_path(&aggregation, 0));
+		add_path(output, node_path(&aggregation, 0));
 	else
-		add_final_path(&aggregation, 0, grouping->havingQual);
+		add_finalized_path(&aggregation, 0, grouping->havingQual);
 	if (workers > 0 && is_partial)
-		add_partial_path(output, partial_path(&aggregation, workers));
+		add_partial_path(output, node_path(&aggregation, workers));
 	else if (workers > 0)
-		add_final_path(&aggregation, workers, grouping->havingQual);
+		add_finalized_path(&aggregation, workers, grouping->havingQual);
 }
 
 static bool
@@ -364,7 +455,7 @@ jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel)
 		aggregation.keys = lappend_int(aggregation.keys, i);
 	aggregation.groups = estimate_num_groups(root, rel->reltarget->exprs,
 											 rel->rows, NULL, NULL);
-	add_path(rel, partial_path(&aggregation, 0));
+	add_path(rel, node_path(&aggregation, 0));
 	if (workers > 0)
 		add_path(rel, gathered_path(&aggregation, workers));
 }

@@ -1,10 +1,12 @@
 """Filters and aggregates in the scan against the executor's, on generated data."""
 
+import json
 from collections import Counter
 from unittest import SkipTest
 
 from generated import Generator
 from harness import ClusterTest
+from psycopg import DataError
 from psycopg.sql import quote
 
 LINES = 3000
@@ -181,6 +183,9 @@ class Aggregates(Pushdown):
         call = self.random.choice(
             [
                 "count(*)",
+                "count(*)"
+                if self.random.random() < 0.7
+                else f"count(DISTINCT {exact})",
                 f"count({self.random.choice([*COLUMNS, *TEXTS])})",
                 f"{pick('sum|avg|min|max|stddev|var_pop|bit_or')}({exact})",
                 f"{pick('sum|avg')}({pick('half|half::real|m|f8 * 0|i8|i8')})",
@@ -252,7 +257,8 @@ class Aggregates(Pushdown):
                 f"SELECT DISTINCT {key}, count(*) OVER () {source}",
                 f"SELECT DISTINCT count(*) {source} GROUP BY {key}",
                 f"SELECT DISTINCT ON ({key}) {key}, i2 {source} ORDER BY 1, 2",
-                f"SELECT count(*) FROM (SELECT DISTINCT b, nextval('calls') {source}) d",
+                f"SELECT count(*) FROM (SELECT DISTINCT nextval('calls'), b "
+                f"{source}) d",
             ]
         )
 
@@ -277,8 +283,27 @@ class Aggregates(Pushdown):
 
     def test_more_groups_than_memory(self):
         self.session.execute("SET work_mem = '64kB'; SET enable_sort = off")
-        for _ in range(25):
-            self.compare(self.query(["id % 1000", self.random.one_of("b|s|i8")]))
+        for _ in range(40):
+            self.compare(self.query(["id % 1000", self.random.one_of("b|s|i8|m|f8")]))
+        self.assert_most_plans_have("JsonlAggregate")
+        self.assertEqual({"Finalize" in plan for plan in self.plans}, {True, False})
+
+    def test_more_distinct_values_than_memory(self):
+        self.session.execute("SET work_mem = '64kB'")
+        calls = (
+            "count(DISTINCT id / 2), count(DISTINCT s || id / 9), count(DISTINCT s), "
+            "count(DISTINCT repeat(id::text, 300)) FILTER (WHERE b), count(v)"
+        )
+        self.compare(f"SELECT {calls} FROM $table")
+        for key in "b", "id % 1100", "repeat((id % 700)::text, 300)":
+            self.compare(f"SELECT {key}, {calls} FROM $table GROUP BY 1")
+
+        # Scans that are left early, with rows still in their files.
+        first = "SELECT id FROM $table WHERE id < n GROUP BY id HAVING count(*) = 1"
+        self.compare(
+            f"SELECT (SELECT count(*) FROM ({first} LIMIT 900) q) "
+            "FROM unnest('{3000, 0, 700, 2500}'::int[]) n"
+        )
         self.assert_most_plans_have("JsonlAggregate")
 
     def test_rescans(self):
@@ -297,3 +322,71 @@ class Aggregates(Pushdown):
             self.compare(self.query())
         self.assert_most_plans_have("JsonlAggregate")
         self.assert_most_plans_have("Gather")
+
+
+class Patterns(ClusterTest):
+    """The literals that are looked for in place of matching, against the matchers."""
+
+    PIECES = ["a", "B", "ab", "k", "K", "i", "I", "\u212a", "\u0130", "\u0131", "é"]
+    PIECES += [" ", ".", "%", "1", "(", "\\", "\n", "@", "`", "x" * 20]
+    LIKE = [*PIECES, "%", "%", "_", "\\%", "\\\\", "\\a"]
+    REGEX = [
+        *"abBkKiI 1é.^$|()*+?",
+        "ab",
+        "ab",
+        "ki",
+        "(a|k)",
+        "(ab|)",
+        "(?:ab)",
+        "{2}",
+    ]
+    REGEX += [
+        "{0,1}",
+        "{",
+        "[ab]",
+        "[^]a]",
+        "[[:alpha:]]",
+        "[\\]a]",
+        "\\.",
+        "\\(",
+        "\\d",
+    ]
+    REGEX += ["\\x61", "\\B", "\\1", "\\y", "(?i)", "(?!a)", "(?x)", "***=", "(?#a)"]
+
+    def text(self, pieces, most):
+        return "".join(self.random.choices(pieces, k=self.random.randint(1, most)))
+
+    def outcome(self, table, condition):
+        try:
+            query = f"SELECT count(*), sum(n) FROM {table} WHERE {condition}"
+            return self.session.execute(query).fetchall()
+        except DataError as error:
+            return error.sqlstate
+
+    def test_patterns(self):
+        self.random = Generator()
+        self.session = self.node.connect()
+        rows = ({"n": n, "s": self.text(self.PIECES, 8)} for n in range(1000))
+        path = self.node.write("p.jsonl", "\n".join(map(json.dumps, rows)))
+        self.node.create_table("lines", "n int, s text", filename=path)
+        self.node.sql("CREATE TABLE stored AS TABLE lines")
+        collations = self.session.execute(
+            "SELECT DISTINCT quote_ident(collname) FROM pg_collation WHERE collname IN "
+            "('C', 'C.utf8', 'en-x-icu', 'tr-x-icu', 'lt-x-icu', 'pg_unicode_fast') "
+            "ORDER BY 1"
+        ).fetchall()
+        for _ in range(1200):
+            operator = self.random.one_of("~|~*|~~|~~*")
+            if operator.startswith("~~"):
+                pattern = f"%{self.text(self.LIKE, 3)}%"
+            else:
+                pattern = self.text(self.REGEX, 5)
+            condition = (
+                f"s COLLATE {self.random.choice(collations)[0]} "
+                f"{self.random.one_of('|!')}{operator} {quote(pattern)}"
+            )
+            self.assertEqual(
+                self.outcome("lines", condition),
+                self.outcome("stored", condition),
+                condition,
+            )

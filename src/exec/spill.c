@@ -1,0 +1,252 @@
+/*
+ * spill.c
+ *	  Rows put by in temporary files, in parts that keep equal keys together.
+ *
+ * A file is a series of blocks, each of which is read back as one batch.  A
+ *row is a flag for each column that is NULL, and then the other values, all
+ * aligned.  Everything is in the context that the spill was made in.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+#include "storage/buffile.h"
+#include "utils/datum.h"
+#include "utils/lsyscache.h"
+
+#include "base/compat.h"
+#include "exec/spill.h"
+
+#define FAN_BITS 4
+#define FAN (1 << FAN_BITS)
+#define BLOCK_BYTES 8192
+
+typedef struct Column
+{
+	int index; /* in a batch */
+	bool has_values;
+	bool by_value;
+	int16 length;
+} Column;
+
+typedef struct BlockHeader
+{
+	int rows;
+	int bytes;
+} BlockHeader;
+
+typedef struct Part
+{
+	BufFile *file;
+	int used_bits; /* of the hash, from the top, on which its rows agree */
+} Part;
+
+typedef struct Writer
+{
+	Part *part; /* NULL until it has a row */
+	int rows;
+	StringInfoData block;
+} Writer;
+
+struct JsonlSpill
+{
+	MemoryContext context;
+	int column_count;
+	Column *columns;
+	Writer writers[FAN];
+	List *parts; /* yet to be read */
+
+	Part *reading; /* or NULL */
+	StringInfoData block;
+	JsonlBatch batch;
+	uint16 rows[JSONL_BATCH_LINES];
+};
+
+JsonlSpill *
+jsonl_spill_create(List *valued, List *counted)
+{
+	JsonlSpill *spill = palloc0(sizeof(JsonlSpill));
+	List *all = list_concat_unique(list_concat_unique(NIL, valued), counted);
+	JsonlVector *vectors;
+	int width = 0;
+	ListCell *cell;
+
+	foreach(cell, all)
+		width = Max(width, lfirst_node(Var, cell)->varattno);
+	vectors = palloc0(width * sizeof(JsonlVector));
+	spill->columns = palloc(list_length(all) * sizeof(Column));
+	foreach(cell, all)
+	{
+		const Var *var = lfirst(cell);
+		Column *column = &spill->columns[spill->column_count++];
+
+		column->index = var->varattno - 1;
+		column->has_values = list_member(valued, var);
+		get_typlenbyval(var->vartype, &column->length, &column->by_value);
+		vectors[column->index].values =
+			palloc0(JSONL_BATCH_LINES * sizeof(Datum));
+		vectors[column->index].nulls =
+			palloc(JSONL_BATCH_LINES * sizeof(bool));
+	}
+	for (int row = 0; row < JSONL_BATCH_LINES; row++)
+		spill->rows[row] = (uint16) row;
+	for (int i = 0; i < FAN; i++)
+		initStringInfo(&spill->writers[i].block);
+	initStringInfo(&spill->block);
+	spill->batch = (JsonlBatch){0, spill->rows, vectors};
+	spill->context = CurrentMemoryContext;
+	return spill;
+}
+
+static void
+write_block(Writer *writer)
+{
+	BlockHeader header = {writer->rows, writer->block.len};
+
+	if (writer->rows == 0)
+		return;
+	BufFileWrite(writer->part->file, &header, sizeof(header));
+	BufFileWrite(writer->part->file, writer->block.data, header.bytes);
+	writer->rows = 0;
+	resetStringInfo(&writer->block);
+}
+
+/* The room is zeroed where it is beyond the size, as all of it is written. */
+static inline char *
+take_room(StringInfo block, size_t size)
+{
+	int room = (int) MAXALIGN(size);
+
+	if (unlikely(room >= block->maxlen - block->len))
+		enlargeStringInfo(block, room);
+	block->len += room;
+	memset(block->data + block->len - MAXIMUM_ALIGNOF, 0, MAXIMUM_ALIGNOF);
+	return block->data + block->len - room;
+}
+
+void
+jsonl_spill_row(JsonlSpill *spill, const JsonlBatch *batch, int row,
+				uint32 hash)
+{
+	int used_bits = spill->reading ? spill->reading->used_bits : 0;
+	Writer *writer = &spill->writers[(uint32) ((uint64) hash << used_bits) >>
+									 (32 - FAN_BITS)];
+	char *nulls = take_room(&writer->block, spill->column_count);
+
+	if (!writer->part)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(spill->context);
+
+		writer->part = palloc(sizeof(Part));
+		*writer->part =
+			(Part){BufFileCreateTemp(false), Min(used_bits + FAN_BITS, 32)};
+		spill->parts = lappend(spill->parts, writer->part);
+		MemoryContextSwitchTo(caller);
+	}
+	for (int i = 0; i < spill->column_count; i++)
+		nulls[i] = (char) batch->columns[spill->columns[i].index].nulls[row];
+	for (int i = 0; i < spill->column_count; i++)
+	{
+		const Column *column = &spill->columns[i];
+		JsonlVector vector = batch->columns[column->index];
+		size_t size;
+
+		if (!column->has_values || vector.nulls[row])
+			continue;
+		if (column->by_value)
+		{
+			*(Datum *) take_room(&writer->block, sizeof(Datum)) =
+				vector.values[row];
+			continue;
+		}
+		size = datumGetSize(vector.values[row], false, column->length);
+		memcpy(take_room(&writer->block, size),
+			   DatumGetPointer(vector.values[row]), size);
+	}
+	if (++writer->rows == JSONL_BATCH_LINES ||
+		writer->block.len >= BLOCK_BYTES)
+		write_block(writer);
+}
+
+static void
+drop_part(Part *part)
+{
+	if (!part)
+		return;
+	BufFileClose(part->file);
+	pfree(part);
+}
+
+bool
+jsonl_spill_next_part(JsonlSpill *spill)
+{
+	for (int i = 0; i < FAN; i++)
+	{
+		write_block(&spill->writers[i]);
+		spill->writers[i].part = NULL;
+	}
+	drop_part(spill->reading);
+	spill->reading = NULL;
+	if (spill->parts == NIL)
+		return false;
+
+	/* Taking the newest first keeps the files few. */
+	spill->reading = llast(spill->parts);
+	spill->parts = list_delete_last(spill->parts);
+	if (BufFileSeek(spill->reading->file, 0, 0, SEEK_SET) != 0)
+		ereport(
+			ERROR, errcode_for_file_access(),
+			errmsg("could not rewind the temporary file of an aggregation"));
+	return true;
+}
+
+static const char *
+read_row(JsonlSpill *spill, const char *nulls, int row)
+{
+	const char *at = nulls + MAXALIGN(spill->column_count);
+
+	for (int i = 0; i < spill->column_count; i++)
+	{
+		const Column *column = &spill->columns[i];
+		JsonlVector vector = spill->batch.columns[column->index];
+
+		vector.nulls[row] = nulls[i];
+		if (!column->has_values || nulls[i])
+			continue;
+		vector.values[row] =
+			column->by_value ? *(const Datum *) at : PointerGetDatum(at);
+		at += column->by_value ? sizeof(Datum) :
+								 MAXALIGN(datumGetSize(vector.values[row],
+													   false, column->length));
+	}
+	return at;
+}
+
+const JsonlBatch *
+jsonl_spill_next_batch(JsonlSpill *spill)
+{
+	BufFile *file = spill->reading->file;
+	BlockHeader header = {0};
+	size_t got = BufFileRead(file, &header, sizeof(header));
+	const char *at;
+
+	if (got == 0)
+		return NULL;
+	enlargeStringInfo(&spill->block, header.bytes + JSONL_PADDING);
+	got += BufFileRead(file, spill->block.data, header.bytes);
+	if (got != sizeof(header) + header.bytes)
+		ereport(ERROR, errcode(ERRCODE_IO_ERROR),
+				errmsg("the temporary file of an aggregation ends too soon"));
+	at = spill->block.data;
+	for (int row = 0; row < header.rows; row++)
+		at = read_row(spill, at, row);
+	Assert(at == spill->block.data + header.bytes);
+	spill->batch.count = header.rows;
+	return &spill->batch;
+}
+
+void
+jsonl_spill_reset(JsonlSpill *spill)
+{
+	while (jsonl_spill_next_part(spill))
+		continue;
+}
