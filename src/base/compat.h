@@ -59,6 +59,14 @@
 #define jsonl_group_clause(root) ((root)->processed_groupClause)
 #endif
 
+/* Whose privileges a foreign scan runs with, or InvalidOid for the user's. */
+#if PG_VERSION_NUM < 160000
+#define jsonl_check_as_user(plan, estate)                                     \
+	(exec_rt_fetch((plan)->scan.scanrelid, estate)->checkAsUser)
+#else
+#define jsonl_check_as_user(plan, estate) ((plan)->checkAsUser)
+#endif
+
 #if PG_VERSION_NUM < 170000
 #define JSONL_HAS_PARALLEL_SUBTRANSACTIONS false
 #else

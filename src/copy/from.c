@@ -38,17 +38,15 @@ suspect_psql(void *argument)
 static JsonlReader *
 open_reader(JsonlCopy *copy, Transfer *transfer)
 {
-	List *columns = copy->target.columns;
+	JsonlShape *shape =
+		jsonl_shape_of_copy(copy->table, copy->target.columns, &copy->options);
 	JsonlReaderSpec spec = {.options = &copy->options,
-							.table = columns ? copy->table : NULL,
-							.copy_columns = columns,
+							.shape = shape,
+							.needed = jsonl_all_columns(shape),
 							.may_show_text = true,
 							.on_reject = jsonl_insert_reject,
 							.argument = transfer->insert};
-	ListCell *cell;
 
-	foreach(cell, columns)
-		spec.needed = bms_add_member(spec.needed, lfirst_int(cell));
 	if (!copy->statement->filename)
 		spec.client = transfer->client = jsonl_open_client();
 	else if (copy->statement->is_program)

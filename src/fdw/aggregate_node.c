@@ -56,7 +56,7 @@ private_members(const CustomScan *plan, int item)
 static const JsonlBatch *
 next_batch(void *scan)
 {
-	return jsonl_scan_next_batch(scan);
+	return jsonl_scan_next_batch(((ForeignScanState *) scan)->fdw_state);
 }
 
 static void

@@ -134,7 +134,10 @@ add_input(Aggregation *aggregation, Node *input, Bitmapset **columns)
 	cost_qual_eval_node(&cost, input, aggregation->root);
 	aggregation->row_cost +=
 		cost.per_tuple / 2 + cpu_operator_cost * JSONL_BATCH_COST_SHARE;
-	*columns = bms_add_members(*columns, jsonl_columns_in(input));
+	*columns = bms_add_members(
+		*columns,
+		jsonl_columns_in(((JsonlRel *) aggregation->input->fdw_private)->shape,
+						 input));
 }
 
 /* Whether the reader makes this column's values. */
@@ -143,7 +146,7 @@ is_read_column(const Aggregation *aggregation, Expr *expression)
 {
 	const JsonlRel *table = aggregation->input->fdw_private;
 
-	return jsonl_plain_column(expression, table->relid) != NULL;
+	return jsonl_plain_column(expression, table->shape) != NULL;
 }
 
 static void

@@ -7,12 +7,16 @@
  */
 #include "postgres.h"
 
+#include "access/detoast.h"
+#include "access/heaptoast.h"
 #include "access/htup_details.h"
 #include "miscadmin.h"
 #include "utils/rel.h"
 
 #include "fdw/estimate.h"
 #include "fdw/fdw.h"
+
+#define MOST_WIDE_BYTES ((size_t) 8 * 1024 * 1024)
 
 typedef struct Sampler
 {
@@ -21,6 +25,8 @@ typedef struct Sampler
 	double seen;
 	double to_skip; /* negative if it is yet to be drawn */
 	double bad_values;
+	List **wide_values; /* by column */
+	size_t wide_bytes;
 } Sampler;
 
 static int
@@ -49,13 +55,56 @@ count_bad_value(void *argument, const JsonlReject *reject)
 	((Sampler *) argument)->bad_values += reject->column != NULL;
 }
 
+static JsonlOptions *
+options_of(Relation table)
+{
+	JsonlOptions *options = jsonl_table_options(RelationGetRelid(table));
+
+	options->user_id = table->rd_rel->relowner;
+	return options;
+}
+
+/*
+ * In an ordinary table, the sample holds only pointers to wide values.  So it
+ * does here: the first few are kept, and later ones point to one of those.
+ */
+static void
+share_wide_values(Sampler *sampler, TupleDesc description, Datum *values,
+				  const bool *nulls)
+{
+	for (int i = 0; i < description->natts; i++)
+	{
+		List **kept = &sampler->wide_values[i];
+
+		if (nulls[i] || TupleDescAttr(description, i)->attlen != -1 ||
+			VARSIZE_ANY(DatumGetPointer(values[i])) <= TOAST_TUPLE_THRESHOLD)
+			continue;
+		if (*kept == NIL || sampler->wide_bytes < MOST_WIDE_BYTES)
+		{
+			char *pointer = palloc(INDIRECT_POINTER_SIZE);
+			varatt_indirect target = {PG_DETOAST_DATUM_COPY(values[i])};
+
+			SET_VARTAG_EXTERNAL(pointer, VARTAG_INDIRECT);
+			memcpy(VARDATA_EXTERNAL(pointer), &target, sizeof(target));
+			sampler->wide_bytes += VARSIZE(target.pointer);
+			*kept = lappend(*kept, pointer);
+			values[i] = PointerGetDatum(pointer);
+		}
+		else
+			values[i] = PointerGetDatum(list_nth(
+				*kept, (int) (list_length(*kept) *
+							  jsonl_random_fraction(&sampler->reservoir))));
+	}
+}
+
 static JsonlReader *
 open_reader(Relation table, Sampler *sampler)
 {
-	JsonlOptions *options = jsonl_table_options(RelationGetRelid(table));
+	JsonlOptions *options = options_of(table);
+	JsonlShape *shape = jsonl_shape_of_table(table, options);
 	JsonlReaderSpec spec = {.options = options,
-							.table = table,
-							.needed = bms_make_singleton(0),
+							.shape = shape,
+							.needed = jsonl_all_columns(shape),
 							.choose_rows = choose_rows,
 							.on_reject = count_bad_value,
 							.argument = sampler};
@@ -73,7 +122,10 @@ acquire_sample(Relation table, int level, HeapTuple *rows, int size,
 	TupleDesc description = RelationGetDescr(table);
 	Datum *values = palloc0(description->natts * sizeof(Datum));
 	bool *nulls = palloc(description->natts * sizeof(bool));
-	Sampler sampler = {.size = size, .to_skip = -1};
+	Sampler sampler = {.size = size,
+					   .to_skip = -1,
+					   .wide_values =
+						   palloc0(description->natts * sizeof(List *))};
 	JsonlReader *reader = open_reader(table, &sampler);
 	int count = 0;
 
@@ -90,6 +142,7 @@ acquire_sample(Relation table, int level, HeapTuple *rows, int size,
 			place = (int) (size * jsonl_random_fraction(&sampler.reservoir));
 			heap_freetuple(rows[place]);
 		}
+		share_wide_values(&sampler, description, values, nulls);
 		rows[place] = heap_form_tuple(description, values, nulls);
 	}
 	jsonl_reader_end(reader);
@@ -106,9 +159,13 @@ bool
 jsonl_analyze_table(Relation table, AcquireSampleRowsFunc *sampler,
 					BlockNumber *pages)
 {
-	JsonlOptions *options = jsonl_table_options(RelationGetRelid(table));
+	JsonlReaderSpec spec = {.options = options_of(table),
+							.shape = &(JsonlShape){0}};
+	JsonlReader *reader = jsonl_reader_create(&spec);
 
-	*pages = jsonl_pages_of(jsonl_estimate_input(options, NULL, true).bytes);
+	*pages = jsonl_pages_of(
+		jsonl_estimate_input(reader, JSONL_LOOK_ANYWHERE).bytes);
+	jsonl_reader_end(reader);
 	*sampler = acquire_sample;
 	return true;
 }

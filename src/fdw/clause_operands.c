@@ -2,8 +2,8 @@
  * clause_operands.c
  *	  Evaluates a pushed clause's operand, and readies its filter.
  *
- * This happens before each pass over the input, as parameters may change.
- * The operands are in the current memory context.
+ * This happens in each pass over the input, as parameters may change.  The
+ * operands are in a context that the scan resets between passes.
  */
 #include "postgres.h"
 
@@ -15,20 +15,31 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
+#include "base/call.h"
 #include "base/compat.h"
 #include "fdw/clauses.h"
 
-static void
-set_range(JsonlFilter *filter, JsonlComparison comparison, int64 key)
+typedef struct PushedFilter
 {
-	filter->low = comparison < JSONL_EQUAL ? PG_INT64_MIN : key;
-	filter->high = comparison > JSONL_EQUAL ? PG_INT64_MAX : key;
+	JsonlFilter filter;
+	JsonlPushedClause clause;
+	ExprState *operand; /* or NULL */
+	ExprContext *context;
+	MemoryContext memory;
+} PushedFilter;
+
+static void
+set_range(JsonlFilter *filter, StrategyNumber strategy, int64 key)
+{
+	filter->low = strategy < BTEqualStrategyNumber ? PG_INT64_MIN : key;
+	filter->high = strategy > BTEqualStrategyNumber ? PG_INT64_MAX : key;
 
 	/* Less is not at least, which needs no key - 1 that could overflow. */
-	if (comparison == JSONL_LESS || comparison == JSONL_GREATER)
+	if (strategy == BTLessStrategyNumber ||
+		strategy == BTGreaterStrategyNumber)
 	{
-		filter->low = comparison == JSONL_LESS ? key : PG_INT64_MIN;
-		filter->high = comparison == JSONL_LESS ? PG_INT64_MAX : key;
+		filter->low = strategy == BTLessStrategyNumber ? key : PG_INT64_MIN;
+		filter->high = strategy == BTLessStrategyNumber ? PG_INT64_MAX : key;
 		filter->is_negated = true;
 	}
 }
@@ -115,48 +126,68 @@ set_pattern(JsonlFilter *filter, JsonlText pattern)
 }
 
 static void
-set_call(JsonlPushedClause *pushed, Oid type, Datum operand)
+set_call(JsonlFilter *filter, const JsonlPushedClause *pushed, Oid type,
+		 Datum operand)
 {
-	JsonlFilter *filter = &pushed->filter;
-	FmgrInfo *function = palloc(sizeof(FmgrInfo));
-
-	fmgr_info(pushed->function, function);
 	filter->test = JSONL_CALL;
 	filter->is_negated = false;
-	filter->call = palloc0(SizeForFunctionCallInfo(2));
-	InitFunctionCallInfoData(*filter->call, function, 2, pushed->collation,
-							 NULL, NULL);
+	filter->call = jsonl_prepare_call(pushed->function, 2, pushed->collation);
 	filter->call->args[1 - filter->column_argument].value =
 		datumCopy(operand, get_typbyval(type), get_typlen(type));
 }
 
-void
-jsonl_set_operand(JsonlPushedClause *pushed, ExprContext *context)
+static void
+evaluate_operand(JsonlFilter *filter, const JsonlPushedClause *pushed,
+				 ExprState *expression, ExprContext *context)
 {
-	JsonlFilter *filter = &pushed->filter;
-	Datum operand;
+	Oid type = exprType((Node *) expression->expr);
 	bool isnull;
-	Oid type;
-
-	filter->test = pushed->test;
-	filter->is_negated = pushed->is_negated;
-	filter->passes_nothing = filter->passes_everything = false;
-	if (!pushed->operand)
-		return;
-	type = exprType((Node *) pushed->operand);
-	operand = jsonl_sign_extended(
-		type, ExecEvalExpr(pushed->operand_state, context, &isnull));
+	Datum operand =
+		jsonl_sign_extended(type, ExecEvalExpr(expression, context, &isnull));
 
 	if (isnull)
 		filter->passes_nothing = true;
 	else if (pushed->is_list)
 		set_list(filter, DatumGetArrayTypeP(operand));
 	else if (pushed->test == JSONL_KEY_IN_RANGE)
-		set_range(filter, pushed->comparison, jsonl_order_key(type, operand));
+		set_range(filter, pushed->strategy, jsonl_order_key(type, operand));
 	else if (pushed->test == JSONL_TEXT_IN_SET &&
-			 pushed->comparison == JSONL_EQUAL)
+			 pushed->strategy == BTEqualStrategyNumber)
 		set_members(filter, type, &operand, &isnull, 1);
 	else if (pushed->test == JSONL_CALL ||
 			 !set_pattern(filter, copy_text(operand)))
-		set_call(pushed, type, operand);
+		set_call(filter, pushed, type, operand);
+}
+
+static void
+set_operands(JsonlFilter *filter)
+{
+	const PushedFilter *pushed = (PushedFilter *) filter;
+	MemoryContext caller = MemoryContextSwitchTo(pushed->memory);
+
+	filter->test = pushed->clause.test;
+	filter->is_negated = pushed->clause.is_negated;
+	filter->passes_nothing = filter->passes_everything = false;
+	if (pushed->operand)
+		evaluate_operand(filter, &pushed->clause, pushed->operand,
+						 pushed->context);
+	MemoryContextSwitchTo(caller);
+}
+
+JsonlFilter *
+jsonl_filter_for(Expr *clause, const JsonlPushedClause *pushed,
+				 PlanState *parent, MemoryContext memory)
+{
+	PushedFilter *result = palloc(sizeof(PushedFilter));
+
+	*result =
+		(PushedFilter){{.column = pushed->column,
+						.type = pushed->type,
+						.set_operands = set_operands,
+						.column_argument = pushed->column_argument},
+					   *pushed,
+					   ExecInitExpr(jsonl_operand_of(clause, pushed), parent),
+					   parent->ps_ExprContext,
+					   memory};
+	return &result->filter;
 }

@@ -2,83 +2,58 @@
  * clauses.c
  *	  Decides which WHERE clauses the reader can test.
  *
- * The planner and the executor both ask, and get the same answer.  Only
- * PostgreSQL's own operators qualify, since we rely on what they mean.
+ * Only PostgreSQL's own operators qualify, since we rely on what they mean.
  * Results are in the current memory context.
  */
 #include "postgres.h"
 
+#include "access/nbtree.h"
 #include "access/transam.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 #include "fdw/clauses.h"
-#include "row/columns.h"
-
-static const struct
-{
-	const char *name;
-	JsonlComparison comparison;
-	bool is_negated;
-} operators[] = {
-	{"<", JSONL_LESS, false},	 {"<=", JSONL_LESS_OR_EQUAL, false},
-	{"=", JSONL_EQUAL, false},	 {"<>", JSONL_EQUAL, true},
-	{">", JSONL_GREATER, false}, {">=", JSONL_GREATER_OR_EQUAL, false},
-	{"~~", JSONL_LIKE, false},	 {"!~~", JSONL_LIKE, true},
-};
 
 static bool
-gather_columns(Node *node, void *columns)
+find_parameter(Node *node, void *kind)
 {
-	if (!node)
-		return false;
-	if (IsA(node, Var) && ((Var *) node)->varattno >= 0)
-		*(Bitmapset **) columns =
-			bms_add_member(*(Bitmapset **) columns, ((Var *) node)->varattno);
-	return expression_tree_walker(node, gather_columns, columns);
+	if (node && IsA(node, Param))
+		return ((Param *) node)->paramkind == *(ParamKind *) kind;
+	return node && expression_tree_walker(node, find_parameter, kind);
 }
 
-Bitmapset *
-jsonl_columns_in(Node *expression)
+bool
+jsonl_has_parameter(Node *expression, ParamKind kind)
 {
-	Bitmapset *columns = NULL;
-
-	gather_columns(expression, &columns);
-	return columns;
+	return find_parameter(expression, &kind);
 }
 
 static bool
-is_file_column(Oid relid, AttrNumber attnum)
+is_column(const Node *node)
 {
-	JsonlColumnOptions options = jsonl_column_options(relid, attnum);
-
-	return jsonl_is_file_column(&options);
-}
-
-static Var *
-stored_column(Node *node, Oid relid)
-{
-	Var *column = (Var *) node;
-
-	if (!IsA(node, Var) || column->varattno <= 0 ||
-		get_attgenerated(relid, column->varattno))
-		return NULL;
-	return column;
+	return IsA(node, Var) && ((const Var *) node)->varattno > 0;
 }
 
 Var *
-jsonl_plain_column(Expr *expression, Oid relid)
+jsonl_plain_column(Expr *expression, const JsonlShape *shape)
 {
-	Var *column;
+	int index;
 
 	if (IsA(expression, RelabelType) &&
 		((RelabelType *) expression)->resulttype == TEXTOID)
 		expression = ((RelabelType *) expression)->arg;
-	column = stored_column((Node *) expression, relid);
-	return column && !is_file_column(relid, column->varattno) ? column : NULL;
+	if (!is_column((Node *) expression))
+		return NULL;
+	index = ((Var *) expression)->varattno - 1;
+	return shape->columns[index].name && !shape->columns[index].generation &&
+				   !jsonl_is_file_column(shape, index) ?
+			   (Var *) expression :
+			   NULL;
 }
 
 /* Whether evaluating it once stands for evaluating it for each row. */
@@ -90,38 +65,66 @@ is_steady(Node *expression)
 }
 
 bool
-jsonl_is_file_clause(Expr *clause, Oid relid)
+jsonl_is_file_clause(Expr *clause, const JsonlShape *shape)
 {
 	List *inputs = pull_var_clause((Node *) clause, PVC_INCLUDE_PLACEHOLDERS);
 	ListCell *cell;
 
 	foreach(cell, inputs)
 	{
-		Var *column = stored_column(lfirst(cell), relid);
-
-		if (!column || !is_file_column(relid, column->varattno))
+		if (!is_column(lfirst(cell)) ||
+			!jsonl_is_file_column(shape, lfirst_node(Var, cell)->varattno - 1))
 			return false;
 	}
 	return inputs != NIL && is_steady((Node *) clause);
 }
 
-static JsonlPushedClause *
-new_clause(const Var *column, JsonlTest test, bool is_negated)
+/* What one of PostgreSQL's operators asks of the type, or InvalidStrategy. */
+static StrategyNumber
+strategy_of(Oid opno, Oid type, bool *is_negated)
 {
-	JsonlPushedClause *pushed = palloc0(sizeof(JsonlPushedClause));
+	Oid family = lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
+	Oid function = get_opcode(opno);
 
-	pushed->filter.attnum = column->varattno;
-	pushed->filter.type = column->vartype;
-	pushed->test = test;
-	pushed->is_negated = is_negated;
-	pushed->comparison = JSONL_EQUAL;
-	return pushed;
+	if (opno >= FirstGenbkiObjectId)
+		return InvalidStrategy;
+	*is_negated = function == F_TEXTNLIKE ||
+				  get_op_opfamily_strategy(get_negator(opno), family) ==
+					  BTEqualStrategyNumber;
+	if (function == F_TEXTLIKE || function == F_TEXTNLIKE)
+		return JSONL_LIKE_STRATEGY;
+	return *is_negated ?
+			   BTEqualStrategyNumber :
+			   (StrategyNumber) get_op_opfamily_strategy(opno, family);
+}
+
+/* Comparing a date with a timestamp is not marked leakproof, but is safe. */
+bool
+jsonl_clause_may_raise(Expr *clause)
+{
+	const OpExpr *comparison = (OpExpr *) clause;
+	bool is_negated;
+
+	if (!IsA(clause, OpExpr) || list_length(comparison->args) != 2 ||
+		strategy_of(comparison->opno, exprType(linitial(comparison->args)),
+					&is_negated) == InvalidStrategy)
+		return contain_leaked_vars((Node *) clause);
+	return contain_leaked_vars((Node *) comparison->args);
+}
+
+static bool
+is_about(JsonlPushedClause *pushed, const Var *column, JsonlTest test)
+{
+	if (column)
+		*pushed = (JsonlPushedClause){column->varattno - 1, column->vartype,
+									  test, BTEqualStrategyNumber};
+	return column != NULL;
 }
 
 static JsonlTest
 choose_test(const JsonlPushedClause *pushed, Oid operand_type)
 {
-	Oid type = pushed->filter.type;
+	Oid type = pushed->type;
 
 	if ((jsonl_is_integer_type(type) && jsonl_is_integer_type(operand_type)) ||
 		(jsonl_is_float_type(type) && jsonl_is_float_type(operand_type)) ||
@@ -130,103 +133,99 @@ choose_test(const JsonlPushedClause *pushed, Oid operand_type)
 
 	/* Only then is equality that of the bytes. */
 	if (jsonl_is_text_type(type) && operand_type == TEXTOID &&
-		(pushed->comparison == JSONL_EQUAL ||
-		 pushed->comparison == JSONL_LIKE) &&
+		(pushed->strategy == BTEqualStrategyNumber ||
+		 pushed->strategy == JSONL_LIKE_STRATEGY) &&
 		OidIsValid(pushed->collation) &&
 		get_collation_isdeterministic(pushed->collation))
 		return JSONL_TEXT_IN_SET;
 	return JSONL_CALL;
 }
 
-static JsonlPushedClause *
-push_operator(Oid opno, List *arguments, int side, Oid collation, bool is_list,
-			  Oid relid)
+static bool
+push_operator(JsonlPushedClause *pushed, const OpExpr *call, int side,
+			  bool is_list, const JsonlShape *shape)
 {
-	Var *column = jsonl_plain_column(list_nth(arguments, side), relid);
-	Node *operand = list_nth(arguments, 1 - side);
-	JsonlPushedClause *pushed;
-	const char *name;
+	Node *operand = list_nth(call->args, 1 - side);
 	Oid types[2];
-	size_t i = 0;
 
-	if (!column || opno >= FirstGenbkiObjectId ||
+	if (!is_about(pushed,
+				  jsonl_plain_column(list_nth(call->args, side), shape),
+				  JSONL_CALL) ||
 		contain_var_clause(operand) || !is_steady(operand) ||
-		!(jsonl_has_order_key(column->vartype) ||
-		  jsonl_is_text_type(column->vartype) ||
-		  column->vartype == NUMERICOID || column->vartype == UUIDOID))
-		return NULL;
-	name = get_opname(opno);
-	while (i < lengthof(operators) && strcmp(operators[i].name, name) != 0)
-		i++;
-	if (i == lengthof(operators) ||
-		(operators[i].comparison == JSONL_LIKE && side == 1))
-		return NULL;
-
-	pushed = new_clause(column, JSONL_CALL, operators[i].is_negated);
-	pushed->comparison = side == 0 ? operators[i].comparison :
-									 JSONL_GREATER - operators[i].comparison;
+		!(jsonl_has_order_key(pushed->type) ||
+		  jsonl_is_text_type(pushed->type) || pushed->type == NUMERICOID ||
+		  pushed->type == UUIDOID))
+		return false;
+	pushed->strategy =
+		strategy_of(call->opno, pushed->type, &pushed->is_negated);
+	if (pushed->strategy == InvalidStrategy ||
+		(pushed->strategy == JSONL_LIKE_STRATEGY && side == 1))
+		return false;
+	if (side == 1)
+		pushed->strategy = BTCommuteStrategyNumber(pushed->strategy);
 	pushed->is_list = is_list;
-	pushed->function = get_opcode(opno);
-	pushed->collation = collation;
-	pushed->operand = (Expr *) operand;
-	pushed->filter.column_argument = side;
-	op_input_types(opno, &types[0], &types[1]);
+	pushed->column_argument = side;
+	pushed->function = get_opcode(call->opno);
+	pushed->collation = call->inputcollid;
+	op_input_types(call->opno, &types[0], &types[1]);
 	pushed->test = choose_test(pushed, types[1 - side]);
-	return pushed;
-}
-
-static JsonlPushedClause *
-push_comparison(const OpExpr *comparison, Oid relid)
-{
-	JsonlPushedClause *pushed = NULL;
-
-	for (int side = 0;
-		 side < 2 && list_length(comparison->args) == 2 && !pushed; side++)
-		pushed = push_operator(comparison->opno, comparison->args, side,
-							   comparison->inputcollid, false, relid);
-	return pushed;
+	return true;
 }
 
 /* IN is = ANY, and NOT IN is <> ALL. */
-static JsonlPushedClause *
-push_list(const ScalarArrayOpExpr *list, Oid relid)
+static bool
+push_list(JsonlPushedClause *pushed, const ScalarArrayOpExpr *list,
+		  const JsonlShape *shape)
 {
-	JsonlPushedClause *pushed = push_operator(list->opno, list->args, 0,
-											  list->inputcollid, true, relid);
+	OpExpr call = {.opno = list->opno,
+				   .inputcollid = list->inputcollid,
+				   .args = list->args};
 
-	if (!pushed || pushed->test == JSONL_CALL ||
-		pushed->comparison != JSONL_EQUAL || pushed->is_negated == list->useOr)
-		return NULL;
-	return pushed;
+	return push_operator(pushed, &call, 0, true, shape) &&
+		   pushed->test != JSONL_CALL &&
+		   pushed->strategy == BTEqualStrategyNumber &&
+		   pushed->is_negated != list->useOr;
 }
 
-JsonlPushedClause *
-jsonl_push_clause(Expr *clause, Oid relid)
+bool
+jsonl_push_clause(Expr *clause, const JsonlShape *shape,
+				  JsonlPushedClause *pushed)
 {
 	bool is_not = is_notclause(clause);
-	JsonlPushedClause *pushed;
-	Var *column;
 
 	if (IsA(clause, OpExpr))
-		return push_comparison((OpExpr *) clause, relid);
+		return list_length(((OpExpr *) clause)->args) == 2 &&
+			   (push_operator(pushed, (OpExpr *) clause, 0, false, shape) ||
+				push_operator(pushed, (OpExpr *) clause, 1, false, shape));
 	if (IsA(clause, ScalarArrayOpExpr))
-		return push_list((ScalarArrayOpExpr *) clause, relid);
+		return push_list(pushed, (ScalarArrayOpExpr *) clause, shape);
 	if (IsA(clause, NullTest))
 	{
 		NullTest *test = (NullTest *) clause;
 
-		column = jsonl_plain_column(test->arg, relid);
-		if (!column || test->argisrow)
-			return NULL;
-		return new_clause(column, JSONL_NULL_TEST,
-						  test->nulltesttype == IS_NOT_NULL);
+		if (test->argisrow ||
+			!is_about(pushed, jsonl_plain_column(test->arg, shape),
+					  JSONL_NULL_TEST))
+			return false;
+		pushed->is_negated = test->nulltesttype == IS_NOT_NULL;
+		return true;
 	}
+	if (!is_about(pushed,
+				  jsonl_plain_column(
+					  is_not ? get_notclausearg(clause) : clause, shape),
+				  JSONL_KEY_IN_RANGE))
+		return false;
+	pushed->is_negated = is_not;
+	return pushed->type == BOOLOID;
+}
 
-	column =
-		jsonl_plain_column(is_not ? get_notclausearg(clause) : clause, relid);
-	if (!column || column->vartype != BOOLOID)
-		return NULL;
-	pushed = new_clause(column, JSONL_KEY_IN_RANGE, is_not);
-	pushed->operand = (Expr *) makeBoolConst(true, false);
-	return pushed;
+Expr *
+jsonl_operand_of(Expr *clause, const JsonlPushedClause *pushed)
+{
+	if (IsA(clause, OpExpr))
+		return list_nth(((OpExpr *) clause)->args,
+						1 - pushed->column_argument);
+	if (IsA(clause, ScalarArrayOpExpr))
+		return lsecond(((ScalarArrayOpExpr *) clause)->args);
+	return IsA(clause, NullTest) ? NULL : (Expr *) makeBoolConst(true, false);
 }

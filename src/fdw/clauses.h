@@ -5,48 +5,53 @@
 #ifndef JSONL_CLAUSES_H
 #define JSONL_CLAUSES_H
 
+#include "access/stratnum.h"
 #include "nodes/execnodes.h"
 
 #include "row/filter.h"
+#include "row/shape.h"
 
-typedef enum JsonlComparison
-{
-	JSONL_LESS,
-	JSONL_LESS_OR_EQUAL,
-	JSONL_EQUAL,
-	JSONL_GREATER_OR_EQUAL,
-	JSONL_GREATER,
-	JSONL_LIKE
-} JsonlComparison;
+/* In place of a btree strategy. */
+#define JSONL_LIKE_STRATEGY (BTMaxStrategyNumber + 1)
 
+/* What a clause asks.  It has no pointers, so a plan can carry it as bytes. */
 typedef struct JsonlPushedClause
 {
-	JsonlFilter filter;
+	int column;
+	Oid type;
 	JsonlTest test; /* until the operand shows that a better one will do */
-	JsonlComparison comparison;
+	StrategyNumber strategy; /* with the column on the left */
 	bool is_negated;
 	bool is_list; /* the operand is an array */
+	int column_argument;
 	Oid function;
 	Oid collation;
-	Expr *operand; /* or NULL */
-	ExprState *operand_state;
 } JsonlPushedClause;
-
-/* The attribute numbers of the columns in an expression over one table. */
-extern Bitmapset *jsonl_columns_in(Node *expression);
 
 /*
  * The column that the expression is, if its values come from the line or its
  * position, and so have the reader's padding.  Else NULL.
  */
-extern Var *jsonl_plain_column(Expr *expression, Oid relid);
+extern Var *jsonl_plain_column(Expr *expression, const JsonlShape *shape);
+extern bool jsonl_is_file_clause(Expr *clause, const JsonlShape *shape);
+extern bool jsonl_has_parameter(Node *expression, ParamKind kind);
 
-extern bool jsonl_is_file_clause(Expr *clause, Oid relid);
+/* Whether some values of its columns could make it raise an error. */
+extern bool jsonl_clause_may_raise(Expr *clause);
 
-/* NULL if the clause must be left to the executor. */
-extern JsonlPushedClause *jsonl_push_clause(Expr *clause, Oid relid);
+/* False if the clause must be left to the executor. */
+extern bool jsonl_push_clause(Expr *clause, const JsonlShape *shape,
+							  JsonlPushedClause *pushed);
 
-/* clause_operands.c: evaluate the operand into the current memory context. */
-extern void jsonl_set_operand(JsonlPushedClause *pushed, ExprContext *context);
+/* What the clause compares its column with, or NULL. */
+extern Expr *jsonl_operand_of(Expr *clause, const JsonlPushedClause *pushed);
+
+/*
+ * clause_operands.c: a filter that evaluates its operand, into "memory", when
+ * a row first needs it.
+ */
+extern JsonlFilter *jsonl_filter_for(Expr *clause,
+									 const JsonlPushedClause *pushed,
+									 PlanState *parent, MemoryContext memory);
 
 #endif

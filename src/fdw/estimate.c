@@ -13,33 +13,25 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "fdw/estimate.h"
+#include "input/content.h"
 #include "json/variant.h"
 
-#define MOST_EXAMINED 500
 #define PEEK_SIZE ((size_t) 64 * 1024)
 
 /* For what cannot be looked at. */
 #define USUAL_LINE_LENGTH 200.0
 #define USUAL_EXPANSION 8.0
 #define USUAL_PROGRAM_LINES 1000.0
+#define USUAL_REMOTE_LINES 1000000.0
+#define USUAL_REMOTE_FILES 100.0
 
 /* Files that are likely to be alike. */
 typedef struct Family
 {
 	double files;
 	double stored_bytes;
-	const char *largest;
-	uint64 largest_size;
+	JsonlFile largest;
 } Family;
-
-static bool
-seems_compressed(const char *path)
-{
-	const char *suffix = strrchr(path, '.');
-
-	return suffix &&
-		   (strncmp(suffix, ".gz", 3) == 0 || strncmp(suffix, ".zst", 4) == 0);
-}
 
 static size_t
 read_sample(void *argument, char *into, size_t size)
@@ -77,24 +69,26 @@ count_records(const JsonlOptions *options, JsonlText sample)
 
 static void
 add_family(JsonlEstimate *estimate, const JsonlOptions *options,
-		   const Family *family, bool may_open)
+		   JsonlStore *store, const Family *family, bool may_open)
 {
-	size_t size = seems_compressed(family->largest) ?
+	bool seems_compressed = jsonl_is_named_as_compressed(family->largest.path);
+	size_t size = seems_compressed ?
 					  PEEK_SIZE :
-					  Min(PEEK_SIZE, Max(family->largest_size, 4096));
+					  Min(PEEK_SIZE, Max(family->largest.state.size, 4096));
 	char *sample = palloc(size + JSONL_PADDING);
 	double line_length = USUAL_LINE_LENGTH;
 	JsonlPeek peek;
 	double bytes;
 
-	if (may_open && jsonl_peek_file(family->largest, sample, size, &peek) &&
+	if (may_open &&
+		jsonl_peek_file(store, &family->largest, sample, size, &peek) &&
 		peek.length > 0)
 		line_length =
 			(double) peek.length /
 			Max(count_records(options, (JsonlText){sample, peek.length}), 1);
 	else
 	{
-		peek.is_plain = !seems_compressed(family->largest);
+		peek.is_plain = !seems_compressed;
 		peek.expansion = peek.is_plain ? 1 : USUAL_EXPANSION;
 	}
 
@@ -110,61 +104,63 @@ add_family(JsonlEstimate *estimate, const JsonlOptions *options,
 }
 
 static JsonlEstimate
-estimate_files(const JsonlOptions *options, JsonlReader *pruner, bool may_open)
+estimate_files(const JsonlInputSpec *input, bool may_open)
 {
-	List *paths = jsonl_list_files(options->filename, true);
-	int examined = Min(list_length(paths), MOST_EXAMINED);
-	double weight = (double) list_length(paths) / Max(examined, 1);
+	JsonlListingSpec spec = input->plan.listing;
+	JsonlListing *listing;
 	Family families[2] = {0};
-	JsonlEstimate estimate = {.kept_share = 1};
-	double all_bytes = 0;
+	JsonlEstimate estimate = {0};
 
-	for (int i = 0; i < examined; i++)
+	spec.is_sample = true;
+	listing = jsonl_listing_begin(&spec);
+	for (const JsonlListed *listed; (listed = jsonl_listing_next(listing));)
 	{
-		const char *path = list_nth(paths, (int) (i * weight));
-		uint64 size = jsonl_identify_file(path).size;
-		Family *family = &families[seems_compressed(path)];
+		const JsonlFile *file = &listed->file;
+		Family *family = &families[jsonl_is_named_as_compressed(file->path)];
 
-		all_bytes += (double) size * weight;
-		if (pruner && !jsonl_reader_wants_file(pruner, path))
-			continue;
-		family->files += weight;
-		family->stored_bytes += (double) size * weight;
-		if (size >= family->largest_size)
-		{
-			family->largest = path;
-			family->largest_size = size;
-		}
+		family->files += listed->weight;
+		if (file->state.size != JSONL_UNKNOWN_SIZE)
+			family->stored_bytes += (double) file->state.size * listed->weight;
+		if (file->state.size >= family->largest.state.size)
+			family->largest = jsonl_copy_file(file);
 	}
 	for (size_t i = 0; i < lengthof(families); i++)
 	{
-		if (families[i].largest)
-			add_family(&estimate, options, &families[i], may_open);
+		if (families[i].largest.path)
+			add_family(&estimate, input->options, spec.pattern->store,
+					   &families[i], may_open);
 	}
-	if (all_bytes > 0)
-		estimate.kept_share =
-			(families[0].stored_bytes + families[1].stored_bytes) / all_bytes;
 	return estimate;
 }
 
-JsonlEstimate
-jsonl_estimate_input(const JsonlOptions *options, JsonlReader *pruner,
-					 bool may_open)
+static JsonlEstimate
+guess(double files, double lines)
 {
-	JsonlEstimate estimate = {.files = 1,
-							  .bytes = USUAL_PROGRAM_LINES * USUAL_LINE_LENGTH,
-							  .lines = USUAL_PROGRAM_LINES,
-							  .units = 1,
-							  .kept_share = 1};
+	return (JsonlEstimate){.files = files,
+						   .bytes = lines * USUAL_LINE_LENGTH,
+						   .lines = lines,
+						   .units = files,
+						   .is_guess = true};
+}
+
+JsonlEstimate
+jsonl_estimate_input(JsonlReader *reader, JsonlLook look)
+{
+	const JsonlInputSpec *input = jsonl_input_spec(jsonl_reader_input(reader));
+	const JsonlPattern *pattern = input->plan.listing.pattern;
+	JsonlEstimate estimate;
 	MemoryContext context;
 	MemoryContext caller;
 
-	if (options->program)
-		return estimate;
+	if (!pattern)
+		return guess(1, USUAL_PROGRAM_LINES);
+	if (look == JSONL_LOOK_AT_NOTHING ||
+		(pattern->store->is_remote && look != JSONL_LOOK_ANYWHERE))
+		return guess(USUAL_REMOTE_FILES, USUAL_REMOTE_LINES);
 	context = AllocSetContextCreate(CurrentMemoryContext, "jsonl_fdw estimate",
 									ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(context);
-	estimate = estimate_files(options, pruner, may_open);
+	estimate = estimate_files(input, look > JSONL_LOOK_AT_SIZES);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 	return estimate;

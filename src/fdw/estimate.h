@@ -15,16 +15,21 @@ typedef struct JsonlEstimate
 	double bytes;			 /* of text, after decompression */
 	double compressed_bytes; /* the part of it that has to be decompressed */
 	double lines;
-	double units;	   /* that workers could share */
-	double kept_share; /* of all the table's stored bytes */
+	double units;  /* that workers could share */
+	bool is_guess; /* nothing could be looked at */
 } JsonlEstimate;
 
-/*
- * Never fails for a file's sake.  "pruner" may be NULL; else only the files
- * that it wants are counted.  Unless "may_open", no file is opened.
- */
-extern JsonlEstimate jsonl_estimate_input(const JsonlOptions *options,
-										  JsonlReader *pruner, bool may_open);
+/* How closely an estimate may look, from least to most. */
+typedef enum JsonlLook
+{
+	JSONL_LOOK_AT_NOTHING,
+	JSONL_LOOK_AT_SIZES,   /* of local files */
+	JSONL_LOOK_INTO_FILES, /* local ones */
+	JSONL_LOOK_ANYWHERE
+} JsonlLook;
+
+/* Of the files that the reader would read.  Never fails for a file's sake. */
+extern JsonlEstimate jsonl_estimate_input(JsonlReader *reader, JsonlLook look);
 
 extern BlockNumber jsonl_pages_of(double bytes);
 

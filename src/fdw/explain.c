@@ -8,7 +8,6 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/ruleutils.h"
 
-#include "fdw/fdw.h"
 #include "fdw/scan.h"
 #include "json/variant.h"
 
@@ -42,40 +41,37 @@ show_clauses(const char *label, List *clauses, Plan *plan,
 }
 
 static void
-show_totals(JsonlWork *work, ExplainState *explain)
+show_totals(JsonlTally *tally, ExplainState *explain)
 {
-	static const char *const labels[JSONL_TOTAL_COUNT] = {
+	static const char *const labels[] = {
 		[JSONL_FILES_READ] = "Files Read",
 		[JSONL_FILES_PRUNED] = "Files Pruned",
+		[JSONL_FOLDERS_PRUNED] = "Folders Pruned",
 		[JSONL_BYTES_READ] = "Bytes Read",
 		[JSONL_LINES_REJECTED] = "Lines Rejected"};
 
-	for (int i = 0; i < JSONL_TOTAL_COUNT; i++)
-		ExplainPropertyUInteger(labels[i], NULL,
-								pg_atomic_read_u64(&work->totals[i]), explain);
+	for (JsonlTotal total = 0; total < lengthof(labels); total++)
+		ExplainPropertyInteger(labels[total], NULL, jsonl_total(tally, total),
+							   explain);
 	ExplainPropertyText("Scanner", jsonl_variant->name, explain);
 }
 
 void
-jsonl_explain_scan(ForeignScanState *node, ExplainState *explain)
+jsonl_scan_explain(const JsonlScan *scan, ExplainState *explain)
 {
-	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
-	const JsonlScan *scan = node->fdw_state;
+	const PlanState *node = &scan->node->ps;
 	const JsonlOptions *options = scan->options;
-	JsonlWork *work =
-		scan->reader ? jsonl_reader_input(scan->reader)->work : NULL;
 
 	if (options->program)
 		ExplainPropertyText("Foreign Program", options->program, explain);
 	else
 		ExplainPropertyText("Foreign File", options->filename, explain);
-	show_clauses("File Filter", plan->fdw_exprs, &plan->scan.plan, explain);
-	show_clauses("Pushed Filter", jsonl_pushed_clauses(plan), &plan->scan.plan,
-				 explain);
-	if (!explain->analyze || !work)
+	show_clauses("File Filter", scan->file_clauses, node->plan, explain);
+	show_clauses("Pushed Filter", scan->pushed_clauses, node->plan, explain);
+	if (!explain->analyze || !scan->reader)
 		return;
-	if (scan->pushed != NIL && node->ss.ps.instrument)
+	if (scan->filters != NIL && node->instrument)
 		ExplainPropertyFloat("Rows Removed by Pushed Filter", NULL,
-							 node->ss.ps.instrument->nfiltered2, 0, explain);
-	show_totals(work, explain);
+							 node->instrument->nfiltered2, 0, explain);
+	show_totals(jsonl_plan_tally(jsonl_scan_plan(scan)), explain);
 }

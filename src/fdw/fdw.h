@@ -9,7 +9,7 @@
 
 #include "base/compat.h"
 
-/* plan.c */
+/* foreign_scan.c */
 extern void jsonl_get_rel_size(PlannerInfo *root, RelOptInfo *rel, Oid relid);
 extern void jsonl_get_paths(PlannerInfo *root, RelOptInfo *rel, Oid relid);
 extern ForeignScan *jsonl_get_plan(PlannerInfo *root, RelOptInfo *rel,
@@ -28,13 +28,12 @@ extern void jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel);
 /* aggregate_node.c */
 extern void jsonl_register_aggregate_node(void);
 
-/* scan.c */
+/* foreign_scan.c, at execution */
 extern void jsonl_begin_scan(ForeignScanState *node, int flags);
 extern TupleTableSlot *jsonl_iterate_scan(ForeignScanState *node);
 extern void jsonl_rescan(ForeignScanState *node);
 extern void jsonl_end_scan(ForeignScanState *node);
 
-/* parallel.c */
 extern Size jsonl_estimate_shared(ForeignScanState *node,
 								  ParallelContext *context);
 extern void jsonl_initialize_shared(ForeignScanState *node,
@@ -45,7 +44,6 @@ extern void jsonl_initialize_worker(ForeignScanState *node, shm_toc *toc,
 									void *shared);
 extern void jsonl_shut_down_scan(ForeignScanState *node);
 
-/* explain.c */
 extern void jsonl_explain_scan(ForeignScanState *node, ExplainState *explain);
 
 /* analyze.c */

@@ -1,67 +1,80 @@
 /*
  * file_filter.c
- *	  Passes over files by clauses on their filename and partition columns.
+ *	  Passes over files and folders by clauses on their file columns.
  *
  * Its state is in the memory context that is current when it is set up.
  */
 #include "postgres.h"
 
 #include "executor/executor.h"
-#include "utils/rel.h"
 
 #include "fdw/clauses.h"
 #include "fdw/scan.h"
 
-/* A clause cannot judge a bad value, but others may still drop the file. */
-static bool
-want_file(void *argument, const Datum *values, const bool *nulls,
-		  const Bitmapset *bad)
+typedef struct FileClause
 {
-	JsonlFileFilter *filter = argument;
-	TupleTableSlot *slot = filter->context->ecxt_scantuple;
-	ListCell *clause;
-	ListCell *state;
+	ExprState *state;
+	Bitmapset *columns;
+	bool may_raise;
+} FileClause;
 
-	for (int attnum = -1;
-		 (attnum = bms_next_member(filter->columns, attnum)) > 0;)
+typedef struct FileFilter
+{
+	List *clauses;
+	ExprContext *context;
+} FileFilter;
+
+/*
+ * A clause cannot judge a bad value, but others may still drop the file.  One
+ * that could raise waits for those before it, which may be there to guard it.
+ */
+static bool
+may_pass(void *argument, const Datum *values, const bool *nulls,
+		 const Bitmapset *unknown, const Bitmapset *bad)
+{
+	FileFilter *filter = argument;
+	TupleTableSlot *slot = filter->context->ecxt_scantuple;
+	bool is_waiting = false;
+	ListCell *cell;
+
+	memcpy(slot->tts_values, values, slot->tts_nvalid * sizeof(Datum));
+	memcpy(slot->tts_isnull, nulls, slot->tts_nvalid * sizeof(bool));
+	foreach(cell, filter->clauses)
 	{
-		slot->tts_values[attnum - 1] = values[attnum - 1];
-		slot->tts_isnull[attnum - 1] = nulls[attnum - 1];
-	}
-	forboth(clause, filter->clauses, state, filter->states)
-	{
-		if (bad && bms_overlap(bad, jsonl_columns_in(lfirst(clause))))
-			continue;
-		if (!ExecQualAndReset(lfirst(state), filter->context))
+		const FileClause *clause = lfirst(cell);
+
+		if (bms_overlap(clause->columns, unknown) ||
+			bms_overlap(clause->columns, bad) ||
+			(is_waiting && clause->may_raise))
+			is_waiting = true;
+		else if (!ExecQualAndReset(clause->state, filter->context))
 			return false;
 	}
 	return true;
 }
 
-void
-jsonl_file_filter_init(JsonlFileFilter *filter, List *clauses, Relation table,
-					   PlanState *parent, JsonlReaderSpec *spec)
+JsonlFileTest
+jsonl_file_test_for(List *clauses, const JsonlShape *shape, EState *estate)
 {
+	FileFilter *filter;
 	ListCell *cell;
 
 	if (clauses == NIL)
-		return;
-	filter->clauses = clauses;
-	filter->states = NIL;
+		return (JsonlFileTest){0};
+	filter = palloc0(sizeof(FileFilter));
+	filter->context =
+		estate ? CreateExprContext(estate) : CreateStandaloneExprContext();
+	filter->context->ecxt_scantuple = jsonl_shape_slot(shape);
 	foreach(cell, clauses)
-		filter->states = lappend(
-			filter->states, ExecInitQual(list_make1(lfirst(cell)), parent));
-	filter->context = parent ? CreateExprContext(parent->state) :
-							   CreateStandaloneExprContext();
+	{
+		FileClause *clause = palloc(sizeof(FileClause));
 
-	/* The parent's expressions are compiled for this kind of slot. */
-	filter->context->ecxt_scantuple =
-		ExecStoreAllNullTuple(MakeSingleTupleTableSlot(
-			CreateTupleDescCopy(RelationGetDescr(table)), &TTSOpsHeapTuple));
-	filter->columns = jsonl_columns_in((Node *) clauses);
-
-	/* A bad value that a clause could not judge must reject the lines. */
-	spec->counted = bms_union(spec->counted, filter->columns);
-	spec->want_file = want_file;
-	spec->argument = filter;
+		*clause = (FileClause){ExecInitQual(list_make1(lfirst(cell)), NULL),
+							   jsonl_columns_in(shape, lfirst(cell)),
+							   jsonl_clause_may_raise(lfirst(cell))};
+		filter->clauses = lappend(filter->clauses, clause);
+	}
+	return (JsonlFileTest){jsonl_columns_in(shape, (Node *) clauses), may_pass,
+						   filter,
+						   jsonl_has_parameter((Node *) clauses, PARAM_EXEC)};
 }

@@ -8,8 +8,9 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
-#include "access/table.h"
+
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
@@ -23,7 +24,6 @@
 #include "fdw/fdw.h"
 #include "fdw/plan.h"
 #include "fdw/scan.h"
-#include "row/columns.h"
 
 /* In units of seq_page_cost. */
 #define SCAN_PAGE_COST 0.5
@@ -31,54 +31,104 @@
 #define DECOMPRESS_PAGE_COST 1.0
 #define OPEN_FILE_COST 1.0
 
+#define LEAST_ROWS 2
+
+/* As the executor would have them, so that one can guard another. */
+static List *
+in_order_of_testing(PlannerInfo *root, List *clauses)
+{
+	List *ordered = NIL;
+	ListCell *cell;
+
+	cost_qual_eval(&(QualCost){0}, clauses, root);
+	foreach(cell, clauses)
+	{
+		const RestrictInfo *clause = lfirst_node(RestrictInfo, cell);
+		int place = list_length(ordered);
+
+		while (place > 0 &&
+			   list_nth_node(RestrictInfo, ordered, place - 1)
+					   ->eval_cost.per_tuple > clause->eval_cost.per_tuple)
+			place--;
+		if (!clause->pseudoconstant)
+			ordered = list_insert_nth(ordered, place, lfirst(cell));
+	}
+	return ordered;
+}
+
+static bool
+has_parameter(Node *expression)
+{
+	return jsonl_has_parameter(expression, PARAM_EXEC) ||
+		   jsonl_has_parameter(expression, PARAM_EXTERN);
+}
+
+/*
+ * Work on a parameter, as in n = 10 / $1, may raise.  So it cannot go ahead of
+ * a clause that stays with the executor.
+ */
+static bool
+push_clause(PlannerInfo *root, JsonlRel *table, Expr *clause)
+{
+	bytea *bytes = palloc0(VARHDRSZ + sizeof(JsonlPushedClause));
+	JsonlPushedClause *pushed = (JsonlPushedClause *) VARDATA(bytes);
+	Node *operand;
+	QualCost cost;
+
+	if (!jsonl_enable_filter_pushdown ||
+		!jsonl_push_clause(clause, table->shape, pushed))
+		return false;
+	operand = (Node *) jsonl_operand_of(clause, pushed);
+	cost_qual_eval_node(&cost, operand, root);
+	if (table->other_clauses != NIL && cost.per_tuple > 0 &&
+		has_parameter(operand))
+		return false;
+	SET_VARSIZE(bytes, VARHDRSZ + sizeof(JsonlPushedClause));
+	table->pushed = lappend(table->pushed,
+							makeConst(BYTEAOID, -1, InvalidOid, -1,
+									  PointerGetDatum(bytes), false, false));
+	return true;
+}
+
 static void
-sort_clauses(JsonlRel *table, RelOptInfo *rel)
+sort_clauses(PlannerInfo *root, JsonlRel *table, RelOptInfo *rel)
 {
 	ListCell *cell;
 
-	foreach(cell, rel->baserestrictinfo)
+	foreach(cell, in_order_of_testing(root, rel->baserestrictinfo))
 	{
 		RestrictInfo *clause = lfirst_node(RestrictInfo, cell);
 		List **list = &table->other_clauses;
 
 		/* Nothing may see a row before a parent's row security has. */
-		if (clause->pseudoconstant)
-			continue;
 		if (!restriction_is_securely_promotable(clause, rel))
 			list = &table->other_clauses;
-		else if (jsonl_is_file_clause(clause->clause, table->relid))
+		else if (jsonl_is_file_clause(clause->clause, table->shape))
 			list = &table->file_clauses;
-		else if (jsonl_enable_filter_pushdown &&
-				 jsonl_push_clause(clause->clause, table->relid))
+		else if (push_clause(root, table, clause->clause))
 			list = &table->pushed_clauses;
 		*list = lappend(*list, clause);
 	}
-}
-
-static bool
-has_parameter(Node *node, void *context)
-{
-	return node && (IsA(node, Param) ||
-					expression_tree_walker(node, has_parameter, context));
 }
 
 /* Privileges are checked only after planning, so a path must not get out. */
 static bool
 may_test_paths(Node *clause, Oid relid)
 {
-	return !contain_leaked_vars(clause) ||
+	return !OidIsValid(relid) || !contain_leaked_vars(clause) ||
 		   pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
 }
 
 /* Prune by the file clauses whose values are known, and list the others. */
-static void
-estimate_input(PlannerInfo *root, JsonlRel *table, List **undecided)
+static List *
+estimate_input(PlannerInfo *root, JsonlRel *table, JsonlLook look)
 {
 	JsonlOptions options = *table->options;
-	JsonlReaderSpec spec = {.options = &options, .is_quiet = true};
-	JsonlReader *pruner = NULL;
-	JsonlFileFilter filter;
+	JsonlReaderSpec spec = {
+		.options = &options, .shape = table->shape, .is_quiet = true};
+	JsonlReader *reader;
 	List *known = NIL;
+	List *undecided = NIL;
 	ListCell *cell;
 
 	foreach(cell, table->file_clauses)
@@ -86,26 +136,23 @@ estimate_input(PlannerInfo *root, JsonlRel *table, List **undecided)
 		Node *clause = estimate_expression_value(
 			root, (Node *) lfirst_node(RestrictInfo, cell)->clause);
 
-		if (has_parameter(clause, NULL) ||
-			!may_test_paths(clause, table->relid))
-			*undecided = lappend(*undecided, lfirst(cell));
+		if (has_parameter(clause) ||
+			!may_test_paths(clause, table->shape->relid) ||
+			(undecided != NIL && jsonl_clause_may_raise((Expr *) clause)))
+			undecided = lappend(undecided, lfirst(cell));
 		else
 			known = lappend(known, clause);
 	}
-	if (known != NIL)
-	{
-		fix_opfuncids((Node *) known);
-		options.reject = JSONL_REJECT_RAISE;
-		spec.table = table_open(table->relid, NoLock);
-		jsonl_file_filter_init(&filter, known, spec.table, NULL, &spec);
-		pruner = jsonl_reader_create(&spec);
-	}
-	table->input = jsonl_estimate_input(&options, pruner, *undecided == NIL);
-	if (pruner)
-	{
-		jsonl_reader_end(pruner);
-		table_close(spec.table, NoLock);
-	}
+	fix_opfuncids((Node *) known);
+	options.reject = JSONL_REJECT_RAISE;
+	spec.file_test = jsonl_file_test_for(known, table->shape, NULL);
+	if (known == NIL)
+		spec.shape = &(JsonlShape){0};
+	reader = jsonl_reader_create(&spec);
+	table->input = jsonl_estimate_input(
+		reader, undecided == NIL ? look : Min(look, JSONL_LOOK_AT_SIZES));
+	jsonl_reader_end(reader);
+	return table->input.is_guess ? table->file_clauses : undecided;
 }
 
 static double
@@ -120,33 +167,39 @@ use_statistics(JsonlRel *table, const RelOptInfo *rel)
 {
 	JsonlEstimate *input = &table->input;
 
-	if (rel->tuples <= 0 || rel->pages == 0 || input->kept_share == 0)
+	if (rel->tuples <= 0 || rel->pages == 0)
 		return;
-	if (table->options->program)
+	if (input->is_guess)
 	{
-		input->bytes *= rel->tuples / input->lines;
+		input->bytes = table->options->program ?
+						   input->bytes * rel->tuples / input->lines :
+						   (double) rel->pages * BLCKSZ;
 		input->lines = rel->tuples;
 	}
-	else if (rel->pages > 1 || input->bytes < BLCKSZ)
-		input->lines = rel->tuples / rel->pages * input->kept_share *
-					   jsonl_pages_of(input->bytes / input->kept_share);
+	else if (rel->pages > 1)
+		input->lines =
+			rel->tuples * input->bytes / ((rel->pages - 0.5) * BLCKSZ);
+	else if (input->bytes < BLCKSZ && table->file_clauses == NIL)
+		input->lines = rel->tuples;
 }
 
 void
-jsonl_get_rel_size(PlannerInfo *root, RelOptInfo *rel, Oid relid)
+jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel, JsonlOptions *options,
+			   JsonlShape *shape, JsonlLook look)
 {
 	JsonlRel *table = palloc0(sizeof(JsonlRel));
 	JsonlEstimate *input = &table->input;
-	List *undecided = NIL;
+	List *undecided;
 	double share;
 
 	rel->fdw_private = table;
-	table->relid = relid;
-	table->options = jsonl_table_options(relid);
-	sort_clauses(table, rel);
-	estimate_input(root, table, &undecided);
+	table->options = options;
+	table->shape = shape;
+	sort_clauses(root, table, rel);
+	undecided = estimate_input(root, table, look);
 	use_statistics(table, rel);
-	rel->tuples = clamp_row_est(input->lines / Max(input->kept_share, 1e-6));
+	rel->tuples = clamp_row_est(
+		table->file_clauses ? Max(input->lines, rel->tuples) : input->lines);
 
 	share = Max(selectivity_of(root, undecided), 1 / Max(input->files, 1));
 	input->files *= share;
@@ -159,19 +212,12 @@ jsonl_get_rel_size(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 		input->lines * selectivity_of(root, table->pushed_clauses);
 	rel->rows = clamp_row_est(table->pushed_rows *
 							  selectivity_of(root, table->other_clauses));
-}
 
-bool
-jsonl_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel,
-					   RangeTblEntry *entry)
-{
-	JsonlOptions *options = jsonl_table_options(entry->relid);
-	Relation table = table_open(entry->relid, NoLock);
-	bool is_safe =
-		!options->program && jsonl_table_is_parallel_safe(table, options);
-
-	table_close(table, NoLock);
-	return is_safe;
+	/*
+	 * Statistics on a folder of logs are always stale.  Told of one row, the
+	 * planner would take it that a scan of another table for each is free.
+	 */
+	rel->rows = Max(rel->rows, Min(LEAST_ROWS, rel->tuples));
 }
 
 int
@@ -223,9 +269,7 @@ cost_of_reading(const JsonlRel *table, const RelOptInfo *rel,
 						   SCAN_PAGE_COST;
 	double values = table->options->reject != JSONL_REJECT_RAISE ?
 						input->lines * rel->max_attr :
-						table->pushed_rows * (bms_is_member(0, needed) ?
-												  rel->max_attr :
-												  bms_num_members(needed));
+						table->pushed_rows * bms_num_members(needed);
 	double tests = input->lines * list_length(table->pushed_clauses);
 
 	return seq_page_cost * (input->files * OPEN_FILE_COST +
@@ -247,8 +291,9 @@ jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 	Cost run_cost;
 
 	needed =
-		bms_union(needed, jsonl_columns_in((Node *) extract_actual_clauses(
-							  table->other_clauses, false)));
+		bms_union(needed, jsonl_columns_in(table->shape,
+										   (Node *) extract_actual_clauses(
+											   table->other_clauses, false)));
 	cost_qual_eval(&clauses, table->other_clauses, root);
 	run_cost = cost_of_reading(table, rel, needed) +
 			   clauses.per_tuple * table->pushed_rows;
@@ -256,8 +301,10 @@ jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 	path = jsonl_create_scan_path(
 		root, rel, target, clamp_row_est(rel->rows / divisor), clauses.startup,
 		clauses.startup + run_cost / Min(divisor, Max(table->input.units, 1)));
-	path->fdw_private =
-		list_make2(list_of_members(needed), list_of_members(counted));
+	path->fdw_private = list_make4(
+		list_of_members(needed), list_of_members(counted),
+		makeInteger(root->tuple_fraction >= 1 || root->parse->limitCount),
+		table->pushed);
 
 	/* Each worker would report bad lines again, and might see other files. */
 	path->path.parallel_aware = path->path.parallel_safe = workers > 0;
@@ -268,16 +315,22 @@ jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 static Path *
 row_path(PlannerInfo *root, RelOptInfo *rel, int workers)
 {
+	const JsonlShape *shape = ((JsonlRel *) rel->fdw_private)->shape;
 	Bitmapset *outputs = NULL;
 	Bitmapset *needed = NULL;
 	Path *path;
 
 	/* The target may hold other tables' columns, within placeholders. */
 	pull_varattnos((Node *) rel->reltarget->exprs, rel->relid, &outputs);
-	for (int member = -FirstLowInvalidHeapAttributeNumber - 1;
-		 (member = bms_next_member(outputs, member)) >= 0;)
-		needed = bms_add_member(needed,
-								member + FirstLowInvalidHeapAttributeNumber);
+	for (int i = 0; i < shape->count; i++)
+	{
+		if (bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber,
+						  outputs) ||
+			bms_is_member(InvalidAttrNumber -
+							  FirstLowInvalidHeapAttributeNumber,
+						  outputs))
+			needed = bms_add_member(needed, i);
+	}
 
 	path = jsonl_scan_path(root, rel, NULL, needed, NULL, workers);
 	path->startup_cost += rel->reltarget->cost.startup;
@@ -288,7 +341,7 @@ row_path(PlannerInfo *root, RelOptInfo *rel, int workers)
 }
 
 void
-jsonl_get_paths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
+jsonl_add_scan_paths(PlannerInfo *root, RelOptInfo *rel)
 {
 	int workers = jsonl_parallel_workers(root, rel);
 
@@ -298,29 +351,18 @@ jsonl_get_paths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	jsonl_add_distinct_paths(root, rel);
 }
 
-ForeignScan *
-jsonl_get_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid,
-			   ForeignPath *path, List *tlist, List *clauses, Plan *outer_plan)
+List *
+jsonl_unserved_clauses(const JsonlRel *table, List *clauses)
 {
-	const JsonlRel *table = rel->fdw_private;
-	List *on_files = NIL;
-	List *pushed = NIL;
-	List *others = NIL;
-	ListCell *cell;
+	return extract_actual_clauses(
+		list_difference_ptr(list_difference_ptr(clauses, table->file_clauses),
+							table->pushed_clauses),
+		false);
+}
 
-	/* These come sorted by security level and cost. */
-	foreach(cell, clauses)
-	{
-		RestrictInfo *clause = lfirst_node(RestrictInfo, cell);
-
-		if (list_member_ptr(table->file_clauses, clause))
-			on_files = lappend(on_files, clause->clause);
-		else if (list_member_ptr(table->pushed_clauses, clause))
-			pushed = lappend(pushed, clause->clause);
-		else if (!clause->pseudoconstant)
-			others = lappend(others, clause->clause);
-	}
-	return make_foreignscan(tlist, others, rel->relid, on_files,
-							path->fdw_private, NIL,
-							list_concat_copy(on_files, pushed), outer_plan);
+List *
+jsonl_served_clauses(const JsonlRel *table)
+{
+	return extract_actual_clauses(
+		list_concat_copy(table->file_clauses, table->pushed_clauses), false);
 }

@@ -12,20 +12,34 @@
 /* A RelOptInfo's fdw_private. */
 typedef struct JsonlRel
 {
-	Oid relid;
 	JsonlOptions *options;
+	JsonlShape *shape;
 	JsonlEstimate input;
 
-	/* RestrictInfos, by who tests them. */
+	/* RestrictInfos, by who tests them, in the order in which they do. */
 	List *file_clauses;
 	List *pushed_clauses;
 	List *other_clauses;
+	List *pushed; /* what each pushed clause asks, for JSONL_PRIVATE_PUSHED */
 
 	double pushed_rows; /* that pass the first two kinds */
 } JsonlRel;
 
 /* Work on a batch costs about this share of the same in the executor. */
 #define JSONL_BATCH_COST_SHARE 0.25
+
+/* Sort the clauses and estimate the rows, for any scan of this input. */
+extern void jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel,
+						   JsonlOptions *options, JsonlShape *shape,
+						   JsonlLook look);
+
+/* Add the paths that give its rows. */
+extern void jsonl_add_scan_paths(PlannerInfo *root, RelOptInfo *rel);
+
+/* Those of the RestrictInfos that the scan does not serve, as a plan's qual.
+ */
+extern List *jsonl_unserved_clauses(const JsonlRel *table, List *clauses);
+extern List *jsonl_served_clauses(const JsonlRel *table);
 
 /* How many workers a parallel scan should have, or 0. */
 extern int jsonl_parallel_workers(PlannerInfo *root, RelOptInfo *rel);

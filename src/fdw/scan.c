@@ -1,153 +1,197 @@
 /*
  * scan.c
- *	  Runs a scan: a thin layer between the executor and the reader.
+ *	  Runs a scan: a thin layer between an executor node and the reader.
  *
  * The state is in the query's memory context.
  */
 #include "postgres.h"
 
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
-#include "utils/rel.h"
 
-#include "base/roles.h"
 #include "fdw/clauses.h"
-#include "fdw/fdw.h"
 #include "fdw/scan.h"
 
-List *
-jsonl_pushed_clauses(const ForeignScan *plan)
+JsonlScan *
+jsonl_scan_create(ScanState *node, List *private, List *clauses)
 {
-	return list_copy_tail(plan->fdw_recheck_quals,
-						  list_length(plan->fdw_exprs));
+	JsonlScan *scan = palloc0(sizeof(JsonlScan));
+	int on_files = list_length(clauses) -
+				   list_length(list_nth(private, JSONL_PRIVATE_PUSHED));
+
+	scan->node = node;
+	scan->private = private;
+	scan->file_clauses = list_truncate(list_copy(clauses), on_files);
+	scan->pushed_clauses = list_copy_tail(clauses, on_files);
+	scan->operand_context = AllocSetContextCreate(
+		CurrentMemoryContext, "jsonl_fdw operands", ALLOCSET_SMALL_SIZES);
+	return scan;
 }
 
 static Bitmapset *
-private_set(const ForeignScan *plan, int item)
+private_set(const JsonlScan *scan, int item)
 {
 	Bitmapset *set = NULL;
 	ListCell *cell;
 
-	foreach(cell, (List *) list_nth(plan->fdw_private, item))
+	foreach(cell, (List *) list_nth(scan->private, item))
 		set = bms_add_member(set, lfirst_int(cell));
 	return set;
 }
 
-static void
-prepare_filters(ForeignScanState *node, JsonlReaderSpec *spec)
+static List *
+make_filters(JsonlScan *scan)
 {
-	JsonlScan *scan = node->fdw_state;
-	List *clauses = jsonl_pushed_clauses((ForeignScan *) node->ss.ps.plan);
-	ListCell *cell;
+	List *filters = NIL;
+	ListCell *clause;
+	ListCell *bytes;
 
-	foreach(cell, clauses)
-	{
-		JsonlPushedClause *pushed =
-			jsonl_push_clause(lfirst(cell), RelationGetRelid(spec->table));
+	forboth(clause, scan->pushed_clauses, bytes,
+			(List *) list_nth(scan->private, JSONL_PRIVATE_PUSHED))
+		filters = lappend(
+			filters,
+			jsonl_filter_for(lfirst(clause),
+							 (JsonlPushedClause *) VARDATA(DatumGetPointer(
+								 lfirst_node(Const, bytes)->constvalue)),
+							 &scan->node->ps, scan->operand_context));
+	return filters;
+}
 
-		if (!pushed)
-			elog(ERROR,
-				 "jsonl_fdw cannot test a clause that was pushed to it");
-		pushed->operand_state = ExecInitExpr(pushed->operand, &node->ss.ps);
-		scan->pushed = lappend(scan->pushed, pushed);
-		spec->filters = lappend(spec->filters, &pushed->filter);
-	}
-	scan->operand_context = AllocSetContextCreate(
-		CurrentMemoryContext, "jsonl_fdw operands", ALLOCSET_SMALL_SIZES);
+/*
+ * Another table can make the query parallel, and a domain can change under a
+ * cached plan.  A wrapper has no say in either, but ExecutorRun() is yet to
+ * read this flag, and without it each Gather runs its plan in the leader.  A
+ * cached plan stays so, as it would have to.
+ */
+static void
+leave_parallel_mode(EState *estate)
+{
+	Assert(!estate->es_use_parallel_mode);
+	estate->es_plannedstmt->parallelModeNeeded = false;
 }
 
 void
-jsonl_begin_scan(ForeignScanState *node, int flags)
+jsonl_scan_open(JsonlScan *scan, const JsonlShape *shape, bool may_show_text)
 {
-	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
-	Relation table = node->ss.ss_currentRelation;
-	JsonlScan *scan = palloc0(sizeof(JsonlScan));
-	JsonlReaderSpec spec = {.table = table};
+	PlanState *node = &scan->node->ps;
+	JsonlReaderSpec spec = {
+		.options = scan->options,
+		.shape = shape,
+		.in_ranges = node->plan->parallel_aware,
+		.is_lazy = intVal(list_nth(scan->private, JSONL_PRIVATE_IS_LAZY)),
+		.needed = private_set(scan, JSONL_PRIVATE_NEEDED),
+		.counted = private_set(scan, JSONL_PRIVATE_COUNTED),
+		.file_test =
+			jsonl_file_test_for(scan->file_clauses, shape, node->state),
+		.filters = scan->filters = make_filters(scan),
+		.may_show_text = may_show_text};
 
-	node->fdw_state = scan;
-	spec.options = scan->options =
-		jsonl_table_options(RelationGetRelid(table));
-	if (flags & EXEC_FLAG_EXPLAIN_ONLY)
-		return;
-
-	spec.in_ranges = plan->scan.plan.parallel_aware;
-	spec.needed = private_set(plan, JSONL_PRIVATE_NEEDED);
-	spec.counted = private_set(plan, JSONL_PRIVATE_COUNTED);
-	spec.may_show_text = jsonl_has_owner_privileges(table);
-	prepare_filters(node, &spec);
-	jsonl_file_filter_init(&scan->file_filter, plan->fdw_exprs, table,
-						   &node->ss.ps, &spec);
 	scan->reader = jsonl_reader_create(&spec);
+	if (!IsInParallelMode() && !jsonl_reader_is_parallel_safe(scan->reader))
+		leave_parallel_mode(node->state);
 
 	/* The columns that the query does not need stay NULL from here on. */
-	ExecClearTuple(ExecStoreAllNullTuple(node->ss.ss_ScanTupleSlot));
-}
-
-/* Parameters have their values only once rows are asked for. */
-static void
-set_operands(ForeignScanState *node)
-{
-	JsonlScan *scan = node->fdw_state;
-	MemoryContext caller = MemoryContextSwitchTo(scan->operand_context);
-	ListCell *cell;
-
-	MemoryContextReset(scan->operand_context);
-	foreach(cell, scan->pushed)
-		jsonl_set_operand(lfirst(cell), node->ss.ps.ps_ExprContext);
-	MemoryContextSwitchTo(caller);
-	scan->has_operands = true;
+	ExecClearTuple(ExecStoreAllNullTuple(scan->node->ss_ScanTupleSlot));
 }
 
 /* PostgreSQL sums this counter over workers, and leaves it unused here. */
 static inline void
-count_filtered(ForeignScanState *node)
+count_filtered(JsonlScan *scan)
 {
-	InstrCountFiltered2(node, jsonl_reader_take_filtered(
-								  ((JsonlScan *) node->fdw_state)->reader));
+	InstrCountFiltered2(scan->node, jsonl_reader_take_filtered(scan->reader));
+}
+
+static bool
+read_spool(JsonlScan *scan, TupleTableSlot *slot)
+{
+	TupleTableSlot *spooled = scan->spooled;
+
+	if (tuplestore_ateof(scan->spool) ||
+		!tuplestore_gettupleslot(scan->spool, true, false, spooled))
+		return false;
+	slot_getallattrs(spooled);
+	memcpy(slot->tts_values, spooled->tts_values,
+		   spooled->tts_nvalid * sizeof(Datum));
+	memcpy(slot->tts_isnull, spooled->tts_isnull,
+		   spooled->tts_nvalid * sizeof(bool));
+	return true;
 }
 
 TupleTableSlot *
-jsonl_iterate_scan(ForeignScanState *node)
+jsonl_scan_next_row(JsonlScan *scan)
 {
-	JsonlScan *scan = node->fdw_state;
-	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
+	TupleTableSlot *slot = ExecClearTuple(scan->node->ss_ScanTupleSlot);
 
-	if (unlikely(!scan->has_operands))
-		set_operands(node);
+	scan->has_run = true;
+	if (unlikely(scan->spool) && read_spool(scan, slot))
+		return ExecStoreVirtualTuple(slot);
 	if (jsonl_reader_next_row(scan->reader, slot->tts_values,
 							  slot->tts_isnull))
 		ExecStoreVirtualTuple(slot);
-	count_filtered(node);
+	if (unlikely(scan->spool) && !TTS_EMPTY(slot))
+		tuplestore_puttupleslot(scan->spool, slot);
+	count_filtered(scan);
 	return slot;
 }
 
 const JsonlBatch *
-jsonl_scan_next_batch(ForeignScanState *node)
+jsonl_scan_next_batch(JsonlScan *scan)
 {
-	JsonlScan *scan = node->fdw_state;
-	const JsonlBatch *batch;
+	const JsonlBatch *batch = jsonl_reader_next_batch(scan->reader);
 
-	if (!scan->has_operands)
-		set_operands(node);
-	batch = jsonl_reader_next_batch(scan->reader);
-	count_filtered(node);
+	count_filtered(scan);
 	return batch;
 }
 
-void
-jsonl_rescan(ForeignScanState *node)
+static void
+begin_spool(JsonlScan *scan)
 {
-	JsonlScan *scan = node->fdw_state;
+	EState *estate = scan->node->ps.state;
+	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
 
-	scan->has_operands = false;
+	scan->spool = tuplestore_begin_heap(false, false, work_mem);
+	if (!scan->spooled)
+		scan->spooled = ExecInitExtraTupleSlot(
+			estate, scan->node->ss_ScanTupleSlot->tts_tupleDescriptor,
+			&TTSOpsMinimalTuple);
+	MemoryContextSwitchTo(caller);
+}
+
+/*
+ * The planner puts no Materialize over a scan that it expects to run once, and
+ * on files it is often wrong.  So a scan that is repeated keeps its rows.
+ */
+void
+jsonl_scan_restart(JsonlScan *scan)
+{
+	PlanState *node = &scan->node->ps;
+	bool is_same = !node->chgParam && !node->plan->parallel_aware;
+	ListCell *cell;
+
+	if (is_same && scan->spool)
+	{
+		tuplestore_rescan(scan->spool);
+		return;
+	}
+	if (scan->spool)
+		tuplestore_end(scan->spool);
+	scan->spool = NULL;
+	if (is_same && scan->has_run)
+		begin_spool(scan);
+	foreach(cell, scan->filters)
+		((JsonlFilter *) lfirst(cell))->has_operands = false;
+	MemoryContextReset(scan->operand_context);
 	jsonl_reader_rescan(scan->reader);
 }
 
 void
-jsonl_end_scan(ForeignScanState *node)
+jsonl_scan_close(JsonlScan *scan)
 {
-	JsonlScan *scan = node->fdw_state;
-
-	if (scan && scan->reader)
+	if (scan->spool)
+		tuplestore_end(scan->spool);
+	if (scan->reader)
 		jsonl_reader_end(scan->reader);
+	scan->spool = NULL;
+	scan->reader = NULL;
 }

@@ -7,45 +7,62 @@
 
 #include "nodes/execnodes.h"
 
+#include "base/compat.h"
 #include "row/reader.h"
 
 /*
- * The items of a plan's fdw_private.  Its fdw_exprs are the file filters; its
- * fdw_recheck_quals are those and then the pushed filters.
+ * The items of a plan's private list.  The clauses that the scan serves come
+ * apart from it: the file filters, and then the pushed ones.
  */
 enum
 {
-	JSONL_PRIVATE_NEEDED, /* lists of attribute numbers */
-	JSONL_PRIVATE_COUNTED
+	JSONL_PRIVATE_NEEDED, /* lists of column numbers */
+	JSONL_PRIVATE_COUNTED,
+	JSONL_PRIVATE_IS_LAZY, /* an Integer */
+	JSONL_PRIVATE_PUSHED   /* a bytea Const for each JsonlPushedClause */
 };
-
-/* Decides on files by clauses over their filename and partition columns. */
-typedef struct JsonlFileFilter
-{
-	List *clauses;
-	List *states; /* an ExprState for each */
-	ExprContext *context;
-	Bitmapset *columns;
-} JsonlFileFilter;
 
 typedef struct JsonlScan
 {
-	JsonlOptions *options;
-	JsonlReader *reader; /* NULL under EXPLAIN without ANALYZE */
-	JsonlFileFilter file_filter;
-	List *pushed; /* JsonlPushedClauses */
-	bool has_operands;
+	ScanState *node;
+	List *private;
+	List *file_clauses;
+	List *pushed_clauses;
+
+	const JsonlOptions *options;
+	JsonlReader *reader; /* NULL until it is opened, as under mere EXPLAIN */
+	List *filters;
 	MemoryContext operand_context;
+
+	/* The rows so far, once the scan has been repeated for no new reason. */
+	bool has_run;
+	Tuplestorestate *spool;
+	TupleTableSlot *spooled;
 } JsonlScan;
 
-extern List *jsonl_pushed_clauses(const ForeignScan *plan);
+/* scan.c */
+extern JsonlScan *jsonl_scan_create(ScanState *node, List *private,
+									List *clauses);
+extern void jsonl_scan_open(JsonlScan *scan, const JsonlShape *shape,
+							bool may_show_text);
+extern TupleTableSlot *jsonl_scan_next_row(JsonlScan *scan);
+extern void jsonl_scan_restart(JsonlScan *scan);
+extern void jsonl_scan_close(JsonlScan *scan);
 
 /* For a node above that takes whole batches.  The plan's quals are its job. */
-extern const JsonlBatch *jsonl_scan_next_batch(ForeignScanState *node);
+extern const JsonlBatch *jsonl_scan_next_batch(JsonlScan *scan);
 
-/* file_filter.c; "parent" is NULL while planning */
-extern void jsonl_file_filter_init(JsonlFileFilter *filter, List *clauses,
-								   Relation table, PlanState *parent,
-								   JsonlReaderSpec *spec);
+static inline JsonlPlan *
+jsonl_scan_plan(const JsonlScan *scan)
+{
+	return jsonl_input_plan(jsonl_reader_input(scan->reader));
+}
+
+/* explain.c */
+extern void jsonl_scan_explain(const JsonlScan *scan, ExplainState *explain);
+
+/* file_filter.c; "estate" is NULL while planning */
+extern JsonlFileTest
+jsonl_file_test_for(List *clauses, const JsonlShape *shape, EState *estate);
 
 #endif

@@ -28,7 +28,7 @@ jsonl_rejects(PG_FUNCTION_ARGS)
 	Relation table = jsonl_open_owned_table(PG_GETARG_OID(0));
 	JsonlOptions *options = jsonl_table_options(PG_GETARG_OID(0));
 	JsonlReaderSpec spec = {.options = options,
-							.table = table,
+							.shape = jsonl_shape_of_table(table, options),
 							.may_show_text = true,
 							.is_quiet = true,
 							.on_reject = return_reject,

@@ -11,7 +11,7 @@
 
 #include "base/hints.h"
 #include "json/json.h"
-#include "store/source.h"
+#include "input/content.h"
 
 #define HEAD_SIZE 8
 
@@ -99,34 +99,6 @@ starts_with(const Rewound *rewound, const char *bytes, size_t length)
 		   memcmp(rewound->head, bytes, length) == 0;
 }
 
-/* An archive may be cut short even within its magic number. */
-static bool
-has_magic(const char *head, size_t length, const char *magic)
-{
-	return length > 0 && memcmp(head, magic, Min(length, strlen(magic))) == 0;
-}
-
-static bool
-is_gzip(const char *head, size_t length)
-{
-	return has_magic(head, length, "\x1F\x8B");
-}
-
-/* It starts with a frame, or with a skippable one. */
-static bool
-is_zstd(const char *head, size_t length)
-{
-	return has_magic(head, length, "\x28\xB5\x2F\xFD") ||
-		   (length > 0 && (head[0] & 0xF0) == 0x50 &&
-			has_magic(head + 1, length - 1, "\x2A\x4D\x18"));
-}
-
-bool
-jsonl_looks_compressed(const char *head, size_t length)
-{
-	return is_gzip(head, length) || is_zstd(head, length);
-}
-
 /* NULs at the start of a line are a hole, and say nothing of the encoding. */
 static bool
 has_nul_within_line(const Rewound *rewound)
@@ -173,9 +145,9 @@ jsonl_open_content(JsonlSource *source, const JsonlOptions *options,
 	*is_plain = true;
 	for (int layer = 0; layer < MOST_LAYERS; layer++)
 	{
-		if (is_gzip(rewound->head, rewound->head_length))
+		if (jsonl_is_gzip(rewound->head, rewound->head_length))
 			rewound = read_head(jsonl_open_gzip(&rewound->source));
-		else if (is_zstd(rewound->head, rewound->head_length))
+		else if (jsonl_is_zstd(rewound->head, rewound->head_length))
 			rewound = read_head(jsonl_open_zstd(&rewound->source));
 		else
 			break;

@@ -5,7 +5,7 @@
 #ifndef JSONL_DECODER_H
 #define JSONL_DECODER_H
 
-#include "store/source.h"
+#include "input/content.h"
 
 typedef struct JsonlDecoder
 {

@@ -2,10 +2,9 @@
  * input.c
  *	  From a scan's files, program or client to chunks of whole lines.
  *
- * It claims a unit of work, opens its file unless that is open already, and
- * runs a framer over it.  Only content shows that a file is compressed, so
- * such a file is cut into ranges like any other: its first range stands for
- * the whole, and the others are empty.
+ * It claims a unit of the plan, opens its file unless that is open already,
+ * and runs a framer over it.  Where the store can fetch ahead, it claims units
+ * before their turn and tells the store of them.
  *
  * A file's state is in file_context, and the framers' in buffer_context.  Both
  * are emptied at the end, as a plan may hold thousands of finished scans.
@@ -16,14 +15,47 @@
 #include "utils/memutils.h"
 
 #include "base/memory.h"
-#include "base/settings.h"
+#include "input/content.h"
 #include "input/input.h"
 #include "json/variant.h"
 
 /* A chunk, its bit maps and its values should fit the second-level cache. */
 #define READ_SIZE ((size_t) 128 * 1024)
+#define MOST_AHEAD 128
+#define NONE (-1)
 
-#define NO_FILE (-1)
+struct JsonlInput
+{
+	JsonlInputSpec spec;
+	JsonlStore *store; /* NULL for a stream */
+	JsonlPlan *plan;
+	MemoryContext buffer_context;
+	MemoryContext file_context;
+
+	/* Units claimed and not begun, a ring; the store expects the first ones.
+	 */
+	int64 ahead[MOST_AHEAD];
+	uint64 begun;
+	uint64 expected;
+	uint64 claimed;
+
+	/* The open file. */
+	int64 file;
+	JsonlSource *source; /* as stored */
+	JsonlSource *content;
+	bool is_seekable;  /* and so plain */
+	uint64 counted_to; /* it has this many line ends before there */
+	int64 line_ends;
+	JsonlProgress earlier; /* the files before it */
+
+	/* The unit that is being framed, or NONE. */
+	int64 unit;
+	uint64 sample_stop; /* for a source that can only be read from the start */
+	bool sampled;
+	JsonlFeed feed;
+	JsonlLineFramer lines;
+	JsonlDocumentFramer document;
+};
 
 static size_t
 read_content(void *argument, char *into, size_t size)
@@ -37,19 +69,24 @@ read_content(void *argument, char *into, size_t size)
 static int64
 count_line_ends(JsonlInput *input, uint64 *offset, uint64 stop, bool only_one)
 {
+	JsonlSource *source = input->source;
+	uint64 position = source->position;
 	char *buffer = palloc(READ_SIZE + JSONL_PADDING);
 	int64 found = 0;
 
+	Assert(input->is_seekable);
+	source->seek(source, *offset, stop);
 	while (*offset < stop && !(only_one && found > 0))
 	{
-		size_t count = jsonl_read_file_at(
-			input->source, buffer, Min(READ_SIZE, stop - *offset), *offset);
+		size_t count =
+			source->read(source, buffer, Min(READ_SIZE, stop - *offset));
 
 		if (count == 0)
 			break;
 		found += (int64) jsonl_variant->count_line_ends(buffer, count);
 		*offset += count;
 	}
+	source->seek(source, position, Max(position, input->lines.stop));
 	pfree(buffer);
 	return found;
 }
@@ -59,7 +96,7 @@ line_fits(void *argument, uint64_t start)
 {
 	JsonlInput *input = argument;
 	uint64 offset = start;
-	uint64 stop = offset + input->max_line + 1;
+	uint64 stop = offset + input->spec.max_line + 1;
 
 	return count_line_ends(input, &offset, stop, true) > 0 || offset < stop;
 }
@@ -67,116 +104,76 @@ line_fits(void *argument, uint64_t start)
 int64
 jsonl_input_lines_before(JsonlInput *input, uint64 offset)
 {
+	const JsonlUnit *unit = jsonl_input_unit(input);
+
+	if (unit->first_line > 0)
+		return unit->first_line - 1;
+	Assert(input->counted_to <= offset);
 	if (input->counted_to < offset)
 		input->line_ends +=
 			count_line_ends(input, &input->counted_to, offset, false);
 	return input->line_ends;
 }
 
-void
-jsonl_input_init(JsonlInput *input)
+JsonlInput *
+jsonl_input_create(const JsonlInputSpec *spec)
 {
-	input->context = CurrentMemoryContext;
+	JsonlInput *input = palloc0(sizeof(JsonlInput));
+	const JsonlPattern *pattern = spec->plan.listing.pattern;
+
+	input->spec = *spec;
+	input->store = pattern ? pattern->store : NULL;
+	input->plan = jsonl_plan_create(&spec->plan);
 	input->buffer_context = AllocSetContextCreate(
-		input->context, "jsonl_fdw buffers", ALLOCSET_SMALL_SIZES);
+		CurrentMemoryContext, "jsonl_fdw buffers", ALLOCSET_SMALL_SIZES);
 	input->file_context = AllocSetContextCreate(
-		input->context, "jsonl_fdw file", ALLOCSET_SMALL_SIZES);
-	input->open_file = NO_FILE;
+		CurrentMemoryContext, "jsonl_fdw file", ALLOCSET_SMALL_SIZES);
+	input->file = input->unit = NONE;
 	input->feed = (JsonlFeed){
 		.read = read_content,
 		.argument = input,
 		.allocator = jsonl_context_allocator(input->buffer_context),
 		.read_size = READ_SIZE,
-		.max_line = input->max_line};
-}
-
-static bool
-reads_files(const JsonlInput *input)
-{
-	return input->paths || (!input->client && !input->options->program);
-}
-
-JsonlWork *
-jsonl_input_work(JsonlInput *input)
-{
-	const JsonlOptions *options = input->options;
-	bool in_ranges = (input->in_ranges || input->sample_size > 0) &&
-					 options->layout == JSONL_LAYOUT_LINES;
-	List *paths = input->paths;
-	MemoryContext caller;
-
-	if (input->work)
-		return input->work;
-	caller = MemoryContextSwitchTo(input->file_context);
-	if (!reads_files(input))
-		paths = list_make1(NULL);
-	else if (paths == NIL)
-		paths = jsonl_list_files(options->filename, false);
-	if (paths == NIL && !input->is_quiet)
-		ereport(
-			NOTICE,
-			(errcode(ERRCODE_NO_DATA),
-			 errmsg("no files match \"%s\"", options->filename),
-			 strchr(options->filename, '=') ?
-				 errhint(
-					 "To read the folders that a pattern matches, end it with a slash.") :
-				 0));
-	input->work = input->own_work = jsonl_work_create(
-		input->context, paths, in_ranges ? jsonl_range_size : 0);
-	MemoryContextSwitchTo(caller);
-	MemoryContextReset(input->file_context);
-
-	/* An input that is read whole needs no ranges to spread the sample. */
-	if (input->work->stored_bytes <= (uint64) input->sample_size &&
-		reads_files(input))
-		input->sample_size = 0;
-	return input->work;
-}
-
-void
-jsonl_input_share_work(JsonlInput *input, JsonlWork *shared)
-{
-	if (!shared && input->own_work && input->work != input->own_work)
-		memcpy(input->own_work, input->work, input->work->size);
-	input->work = shared ? shared : input->own_work;
+		.max_line = spec->max_line};
+	return input;
 }
 
 static void
 close_file(JsonlInput *input)
 {
-	MemoryContextReset(input->file_context);
-	input->open_file = NO_FILE;
+	if (input->source)
+		input->earlier = jsonl_input_progress(input);
 	input->source = input->content = NULL;
-	input->in_unit = false;
+	input->file = input->unit = NONE;
 	input->counted_to = 0;
 	input->line_ends = 0;
+	MemoryContextReset(input->file_context);
 }
 
 static void
-open_file(JsonlInput *input, uint64 file)
+open_file(JsonlInput *input, const JsonlUnit *unit)
 {
-	const char *path = NULL;
-	MemoryContext caller;
+	JsonlFile file = jsonl_plan_file(input->plan, unit->file);
+	MemoryContext caller = MemoryContextSwitchTo(input->file_context);
+	JsonlSource *source;
 	bool is_plain;
 
-	close_file(input);
-	caller = MemoryContextSwitchTo(input->file_context);
-	if (reads_files(input))
-		path = pstrdup(jsonl_work_path(input->work, file));
-	if (input->begin_file(input->argument, path))
-	{
-		if (path)
-			input->source =
-				jsonl_open_file(path, &input->work->files[file].identity);
-		else if (input->client)
-			input->source = input->client;
-		else
-			input->source = jsonl_open_program(input->options->program);
-		input->content =
-			jsonl_open_content(input->source, input->options, &is_plain);
-		input->is_seekable = path && is_plain;
-	}
-	input->open_file = (int64) file;
+	input->spec.begin_file(input->spec.argument, input->store ? &file : NULL);
+	if (input->store)
+		source = input->store->open(input->store, &file);
+	else if (input->spec.client)
+		source = input->spec.client;
+	else
+		source = jsonl_open_program(input->spec.options->program);
+
+	/* Only its first bytes tell what it holds, wherever the unit starts. */
+	if (source->seek)
+		source->seek(source, 0, unit->start == 0 ? unit->stop : 0);
+	input->source = source;
+	input->content =
+		jsonl_open_content(source, input->spec.options, &is_plain);
+	input->is_seekable = source->seek && is_plain;
+	input->file = unit->file;
 	MemoryContextSwitchTo(caller);
 }
 
@@ -184,56 +181,113 @@ open_file(JsonlInput *input, uint64 file)
 static uint64
 sampled_part(JsonlInput *input, uint64 size)
 {
-	if (input->sample_size == 0)
-		return size;
-	input->sampled = true;
-	return (uint64) ((double) size * (double) input->sample_size /
-					 (double) input->work->stored_bytes) +
-		   (size > 0);
+	double wanted = (double) input->spec.sample_size;
+	double all =
+		wanted > 0 ? (double) jsonl_plan_stored_bytes(input->plan) : 0;
+
+	return all <= wanted ?
+			   size :
+			   (uint64) ((double) size * wanted / all) + (size > 0);
 }
 
+/* False if the unit is empty. */
 static bool
-begin_unit(JsonlInput *input)
+begin_framing(JsonlInput *input, const JsonlUnit *unit)
 {
-	const JsonlUnit *unit = &input->unit;
-	bool is_lines = input->options->layout == JSONL_LAYOUT_LINES;
+	const JsonlOptions *options = input->spec.options;
+	uint64 size = jsonl_plan_file(input->plan, unit->file).state.size;
+	JsonlSource *source = input->source;
 
-	if ((int64) unit->file != input->open_file)
-		open_file(input, unit->file);
-	if (unit->start == 0)
-		jsonl_add_to_total(
-			input->work, input->source ? JSONL_FILES_READ : JSONL_FILES_PRUNED,
-			1);
-	if (!input->source || (unit->start > 0 && !input->is_seekable))
+	/* One that was empty when listed is so, whatever it holds now. */
+	if (size == 0 || (unit->first_line == 0 && !input->is_seekable))
 		return false;
-
-	/* It was empty when listed, whatever it holds now. */
-	if (reads_files(input) && input->source->size == 0)
-		return false;
-
 	input->sample_stop = PG_UINT64_MAX;
 	input->feed.line_fits = input->is_seekable ? line_fits : NULL;
-	if (input->is_seekable && is_lines)
+	if (input->is_seekable && options->layout == JSONL_LAYOUT_LINES)
 	{
-		input->content = input->source;
-		input->source->position = unit->start - (unit->start > 0);
-		jsonl_lines_begin(&input->lines, &input->feed, unit->start,
-						  unit->start +
-							  sampled_part(input, unit->stop - unit->start));
+		uint64 stop =
+			unit->start + sampled_part(input, unit->stop - unit->start);
+
+		input->sampled |= stop < unit->stop;
+		input->content = source;
+		source->seek(source, unit->start - (unit->start > 0), stop);
+		jsonl_lines_begin(&input->lines, &input->feed, unit->start, stop);
 		return true;
 	}
 
-	if (input->sample_size > 0)
-		input->sample_stop = reads_files(input) ?
-								 sampled_part(input, input->source->size) :
-								 (uint64) input->sample_size;
-	if (is_lines)
+	if (input->spec.sample_size > 0 && size == JSONL_UNKNOWN_SIZE)
+		input->sample_stop = input->spec.sample_size;
+	else if (sampled_part(input, size) < size)
+		input->sample_stop = sampled_part(input, size);
+	if (source->seek)
+		source->seek(source, source->position, size);
+	if (options->layout == JSONL_LAYOUT_LINES)
 		jsonl_lines_begin(&input->lines, &input->feed, 0, PG_UINT64_MAX);
 	else
 		jsonl_document_begin(&input->document, &input->feed,
-							 input->options->parser == JSONL_PARSER_JSONC);
+							 options->parser == JSONL_PARSER_JSONC);
 	if (input->is_seekable)
-		input->document.stop = input->source->size;
+		input->document.stop = size;
+	return true;
+}
+
+static bool
+claim_ahead(JsonlInput *input)
+{
+	int64 number = jsonl_plan_claim(input->plan);
+
+	Assert(input->claimed - input->begun < MOST_AHEAD);
+	if (number != NONE)
+		input->ahead[input->claimed++ % MOST_AHEAD] = number;
+	return number != NONE;
+}
+
+/* Name the coming units to the store, for as long as it has room for them. */
+static void
+announce_units(JsonlInput *input)
+{
+	for (input->expected = Max(input->expected, input->begun);
+		 input->expected - input->begun < MOST_AHEAD; input->expected++)
+	{
+		const JsonlUnit *unit;
+		JsonlFile file;
+
+		if (input->expected == input->claimed &&
+			!(jsonl_plan_has_spare_units(input->plan) && claim_ahead(input)))
+			return;
+		unit = jsonl_plan_unit(input->plan,
+							   input->ahead[input->expected % MOST_AHEAD]);
+		file = jsonl_plan_file(input->plan, unit->file);
+		if (!input->store->expect(
+				input->store, &file, unit->start - (unit->start > 0),
+				unit->start + sampled_part(input, unit->stop - unit->start)))
+			return;
+	}
+}
+
+/* False if there are no more.  An empty one leaves the input in no unit. */
+static bool
+begin_unit(JsonlInput *input)
+{
+	JsonlUnit unit;
+	int64 number;
+
+	input->unit = NONE;
+	if (input->begun == input->claimed && !claim_ahead(input))
+		return false;
+	if (input->store && input->store->expect)
+		announce_units(input);
+	number = input->ahead[input->begun++ % MOST_AHEAD];
+	unit = *jsonl_plan_unit(input->plan, number);
+	if (unit.file != input->file)
+	{
+		close_file(input);
+		open_file(input, &unit);
+	}
+	if (unit.start == 0)
+		jsonl_add_to_total(jsonl_plan_tally(input->plan), JSONL_FILES_READ, 1);
+	if (begin_framing(input, &unit))
+		input->unit = number;
 	return true;
 }
 
@@ -242,7 +296,7 @@ next_in_unit(JsonlInput *input, JsonlChunk *chunk)
 {
 	JsonlDocumentFramer *document = &input->document;
 
-	if (input->options->layout == JSONL_LAYOUT_LINES)
+	if (input->spec.options->layout == JSONL_LAYOUT_LINES)
 		return jsonl_lines_next(&input->lines, chunk);
 	if (jsonl_document_next(document, chunk))
 		return true;
@@ -267,29 +321,28 @@ release(JsonlInput *input)
 bool
 jsonl_input_next(JsonlInput *input, JsonlChunk *chunk, bool *starts_unit)
 {
-	JsonlWork *work = jsonl_input_work(input);
-
 	/* What a document has read ahead is not yet part of the sample. */
-	if (input->in_unit && input->source->position > input->sample_stop &&
+	if (input->unit != NONE && input->source->position > input->sample_stop &&
 		input->source->position - input->sample_stop >
 			(uint64) (input->document.end - input->document.at))
 	{
 		input->sampled = true;
-		input->in_unit = false;
+		input->unit = NONE;
 	}
+
 	*starts_unit = false;
-	while (!input->in_unit || !next_in_unit(input, chunk))
+	while (input->unit == NONE || !next_in_unit(input, chunk))
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (!jsonl_claim_unit(work, &input->unit))
+		if (!begin_unit(input))
 		{
 			release(input);
 			return false;
 		}
-		input->in_unit = begin_unit(input);
 		*starts_unit = true;
 	}
-	jsonl_add_to_total(work, JSONL_BYTES_READ, (int64) chunk->length);
+	jsonl_add_to_total(jsonl_plan_tally(input->plan), JSONL_BYTES_READ,
+					   (int64) chunk->length);
 	return true;
 }
 
@@ -297,6 +350,44 @@ void
 jsonl_input_rewind(JsonlInput *input)
 {
 	release(input);
-	if (input->work && input->work == input->own_work)
-		pg_atomic_write_u64(&input->work->next_unit, 0);
+	input->begun = input->expected = input->claimed = 0;
+	jsonl_plan_rewind(input->plan);
+}
+
+const JsonlInputSpec *
+jsonl_input_spec(const JsonlInput *input)
+{
+	return &input->spec;
+}
+
+JsonlPlan *
+jsonl_input_plan(const JsonlInput *input)
+{
+	return input->plan;
+}
+
+const JsonlSource *
+jsonl_input_source(const JsonlInput *input)
+{
+	return input->source;
+}
+
+JsonlUnit *
+jsonl_input_unit(const JsonlInput *input)
+{
+	return jsonl_plan_unit(input->plan, input->unit);
+}
+
+JsonlProgress
+jsonl_input_progress(const JsonlInput *input)
+{
+	return (JsonlProgress){input->earlier.files_begun + 1,
+						   input->earlier.bytes_done +
+							   input->source->position};
+}
+
+bool
+jsonl_input_sampled(const JsonlInput *input)
+{
+	return input->sampled;
 }

@@ -1,71 +1,61 @@
 /*
  * input.h
  *	  From a scan's files, program or client to chunks of whole lines.
+ *
+ * An input lives in the memory context that was current when it was created.
  */
 #ifndef JSONL_INPUT_H
 #define JSONL_INPUT_H
 
-#include "base/options.h"
 #include "input/framer.h"
-#include "store/source.h"
-#include "input/work.h"
+#include "input/plan.h"
 
-typedef struct JsonlInput
+typedef struct JsonlInputSpec
 {
-	/* The caller sets these, and zeros the rest, before jsonl_input_init(). */
 	const JsonlOptions *options;
-	List *paths;
+	JsonlPlanSpec
+		plan; /* with no pattern, it reads the client or the program */
 	JsonlSource *client;
-	int64 sample_size;
+	int64 sample_size; /* stored bytes, spread over the input; 0 for all */
 	size_t max_line;
-	bool in_ranges;
-	bool is_quiet;
 
 	/*
 	 * Called before each file or stream is opened, in a context that lasts
-	 * while it is read.  False passes over it.  A stream's path is NULL.
+	 * while it is read.  A stream's file is NULL.
 	 */
-	bool (*begin_file)(void *argument, const char *path);
+	void (*begin_file)(void *argument, const JsonlFile *file);
 	void *argument;
+} JsonlInputSpec;
 
-	/* The caller may read these. */
-	JsonlWork *work; /* NULL until the files are listed */
-	JsonlUnit unit;
-	JsonlSource *source; /* as stored; NULL if the file is passed over */
-	bool sampled;
+/* How far an input has got. */
+typedef struct JsonlProgress
+{
+	int64 files_begun;
+	uint64 bytes_done; /* as stored */
+} JsonlProgress;
 
-	MemoryContext context;
-	MemoryContext buffer_context;
-	MemoryContext file_context;
-	JsonlWork *own_work;
-	int64 open_file;
-	JsonlSource *content;
-	bool is_seekable;
-	bool in_unit;
-	uint64 sample_stop; /* for a source that can only be read from the start */
-	JsonlFeed feed;
-	JsonlLineFramer lines;
-	JsonlDocumentFramer document;
-	uint64 counted_to; /* the open file has this many line ends before there */
-	int64 line_ends;
-} JsonlInput;
+typedef struct JsonlInput JsonlInput;
 
-extern void jsonl_input_init(JsonlInput *input);
-
-/* The files are listed at the first call. */
-extern JsonlWork *jsonl_input_work(JsonlInput *input);
-
-/* Use this shared copy of the work or, given NULL, the private one again. */
-extern void jsonl_input_share_work(JsonlInput *input, JsonlWork *shared);
+extern JsonlInput *jsonl_input_create(const JsonlInputSpec *spec);
+extern const JsonlInputSpec *jsonl_input_spec(const JsonlInput *input);
+extern JsonlPlan *jsonl_input_plan(const JsonlInput *input);
 
 /* *starts_unit tells that the chunk does not follow the one before. */
 extern bool jsonl_input_next(JsonlInput *input, JsonlChunk *chunk,
 							 bool *starts_unit);
 
-/* The lines of the open file before an offset, which must never decrease. */
+/* These are about the last chunk. */
+extern const JsonlSource *jsonl_input_source(const JsonlInput *input);
+extern JsonlUnit *jsonl_input_unit(const JsonlInput *input);
+extern JsonlProgress jsonl_input_progress(const JsonlInput *input);
+
+/* The lines before the unit's first one, which is at this offset. */
 extern int64 jsonl_input_lines_before(JsonlInput *input, uint64 offset);
 
-/* Let go of the file and the buffers, and start private work again. */
+/* Whether sample_size has made it leave anything out. */
+extern bool jsonl_input_sampled(const JsonlInput *input);
+
+/* Let go of the file and the buffers, and start again. */
 extern void jsonl_input_rewind(JsonlInput *input);
 
 #endif

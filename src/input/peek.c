@@ -8,8 +8,8 @@
 
 #include "utils/memutils.h"
 
-#include "base/options.h"
-#include "store/source.h"
+#include "input/content.h"
+#include "store/listing.h"
 
 /*
  * Small reads let us see how much of a compressed file a stretch of text took.
@@ -25,6 +25,15 @@ typedef struct Meter
 	JsonlSource *file;
 	bool is_on;
 } Meter;
+
+typedef struct Look
+{
+	JsonlStore *store;
+	const JsonlFile *file;
+	char *into;
+	size_t size;
+	JsonlPeek *peek;
+} Look;
 
 static size_t
 read_metered(JsonlSource *source, char *into, size_t size)
@@ -58,57 +67,44 @@ measure_expansion(JsonlSource *content, const Meter *meter)
 }
 
 static void
-read_start(const char *path, char *into, size_t size, JsonlPeek *peek)
+read_start(void *argument)
 {
-	JsonlSource *file = jsonl_open_file(path, NULL);
+	const Look *look = argument;
+	JsonlPeek *peek = look->peek;
+	JsonlSource *file = look->store->open(look->store, look->file);
 	Meter meter = {.source = *file, .file = file, .is_on = true};
 	JsonlSource *content;
 
 	meter.source.read = read_metered;
+	if (file->seek)
+		file->seek(file, 0, look->size);
 	content = jsonl_open_content(&meter.source, &jsonl_default_options,
 								 &peek->is_plain);
 	meter.is_on = !peek->is_plain;
 	peek->length = 0;
 	peek->is_whole = false;
-	while (peek->length < size && !peek->is_whole)
+	while (peek->length < look->size && !peek->is_whole)
 	{
-		size_t count =
-			content->read(content, into + peek->length, size - peek->length);
+		size_t count = content->read(content, look->into + peek->length,
+									 look->size - peek->length);
 
 		peek->length += count;
 		peek->is_whole =
-			count == 0 || (peek->is_plain && peek->length >= file->size);
+			count == 0 ||
+			(peek->is_plain && peek->length >= look->file->state.size);
 	}
 	peek->expansion = peek->is_plain ? 1 : measure_expansion(content, &meter);
 }
 
 bool
-jsonl_peek_file(const char *path, char *into, size_t size, JsonlPeek *peek)
+jsonl_peek_file(JsonlStore *store, const JsonlFile *file, char *into,
+				size_t size, JsonlPeek *peek)
 {
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw peek", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	volatile bool succeeded = true;
-
-	/* Sources hold only what a context frees, so no subtransaction. */
-	PG_TRY();
-	{
-		read_start(path, into, size, peek);
-	}
-	PG_CATCH();
-	{
-		int category = ERRCODE_TO_CATEGORY(geterrcode());
-
-		MemoryContextSwitchTo(caller);
-		if (category != ERRCODE_DATA_EXCEPTION &&
-			category != ERRCODE_SYSTEM_ERROR &&
-			category != ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION &&
-			geterrcode() != ERRCODE_INTERNAL_ERROR)
-			PG_RE_THROW();
-		FlushErrorState();
-		succeeded = false;
-	}
-	PG_END_TRY();
+	bool succeeded =
+		jsonl_attempt(read_start, &(Look){store, file, into, size, peek});
 
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);

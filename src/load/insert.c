@@ -51,9 +51,8 @@ struct JsonlInsert
 	JsonlRejectTable *reject_table; /* or NULL */
 	int64 rejected;
 
-	List *files;		 /* of InputFile: those that have given rows */
-	uint64 file_number;	 /* of the last of them, among all the input's */
-	uint64 bytes_before; /* that file, as stored */
+	List *files;	   /* of InputFile: those that have given rows */
+	int64 files_begun; /* by the input, as of the last row */
 	bool has_started;
 	bool is_reading; /* in the reader, whose messages say where they arose */
 
@@ -116,28 +115,6 @@ turn_columns_into_defaults(JsonlInsert *insert, List *columns)
 	core->max_fields = 0;
 }
 
-/* How far the reader has got, in bytes as they are stored. */
-static void
-report_progress(JsonlInsert *insert)
-{
-	const JsonlInput *input = jsonl_reader_input(insert->reader);
-
-	for (; insert->file_number < input->unit.file; insert->file_number++)
-		insert->bytes_before +=
-			input->work->files[insert->file_number].identity.size;
-
-	/* CopyFrom() adds the empty line's byte, and reports the sum. */
-	insert->core->bytes_processed =
-		insert->bytes_before + input->source->position - 1;
-}
-
-static bool
-is_in_new_file(const JsonlInsert *insert)
-{
-	return !insert->files || insert->file_number !=
-								 jsonl_reader_input(insert->reader)->unit.file;
-}
-
 static void
 enter_file(JsonlInsert *insert, const char *label)
 {
@@ -149,22 +126,28 @@ enter_file(JsonlInsert *insert, const char *label)
 	MemoryContextSwitchTo(caller);
 	pgstat_progress_update_param(
 		PROGRESS_COPY_BYTES_TOTAL,
-		(int64) jsonl_reader_input(insert->reader)->work->stored_bytes);
+		(int64) jsonl_plan_stored_bytes(
+			jsonl_input_plan(jsonl_reader_input(insert->reader))));
 }
 
 static void
 note_row(JsonlInsert *insert)
 {
 	JsonlLocation location = jsonl_reader_location(insert->reader);
+	JsonlProgress progress =
+		jsonl_input_progress(jsonl_reader_input(insert->reader));
 	const InputFile *file;
 
-	if (is_in_new_file(insert))
+	if (progress.files_begun != insert->files_begun)
 		enter_file(insert, location.label);
+	insert->files_begun = progress.files_begun;
 	file = llast(insert->files);
 	insert->line = file->lines_before + location.line;
 	insert->size =
 		(int) jsonl_reader_json(insert->reader).length / BUFFER_SCALE;
-	report_progress(insert);
+
+	/* CopyFrom() adds the empty line's byte, and reports the sum. */
+	insert->core->bytes_processed = progress.bytes_done - 1;
 }
 
 /*

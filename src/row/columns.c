@@ -1,46 +1,37 @@
 /*
  * columns.c
- *	  Sets up a table's columns for one reader, in the current memory context.
+ *	  Sets up a shape's columns for one reader, in the current memory context.
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "optimizer/optimizer.h"
-#include "rewrite/rewriteHandler.h"
-#include "utils/lsyscache.h"
-#include "utils/rel.h"
 
 #include "base/compat.h"
-#include "row/columns.h"
 #include "convert/converter.h"
-#include "row/filter.h"
 #include "convert/guard.h"
-
-bool
-jsonl_is_file_column(const JsonlColumnOptions *options)
-{
-	return options->partition || options->meta == JSONL_META_FILENAME;
-}
+#include "row/columns.h"
+#include "row/filter.h"
 
 static JsonlOrigin
-origin_of(Form_pg_attribute attribute, const JsonlColumnOptions *options)
+origin_of(const JsonlColumnSpec *spec)
 {
 	static const JsonlOrigin by_meta[] = {
 		[JSONL_META_FILENAME] = JSONL_FROM_FILENAME,
 		[JSONL_META_LINE] = JSONL_FROM_LINE,
 		[JSONL_META_OFFSET] = JSONL_FROM_OFFSET,
-		[JSONL_META_REST] = JSONL_FROM_REST};
+		[JSONL_META_REST] = JSONL_FROM_REST,
+		[JSONL_META_INDEX] = JSONL_FROM_INDEX,
+		[JSONL_META_MODIFIED] = JSONL_FROM_MODIFIED};
 
-	/* PostgreSQL computes the virtual ones itself. */
-	if (attribute->attgenerated)
-		return attribute->attgenerated == ATTRIBUTE_GENERATED_STORED ?
-				   JSONL_FROM_EXPRESSION :
-				   JSONL_FROM_NOTHING;
-	if (options->meta != JSONL_META_NONE)
-		return by_meta[options->meta];
-	return options->partition ? JSONL_FROM_PARTITION : JSONL_FROM_KEY;
+	if (!spec->name)
+		return JSONL_FROM_NOTHING;
+	if (spec->generation)
+		return JSONL_FROM_EXPRESSION;
+	if (spec->options.meta != JSONL_META_NONE)
+		return by_meta[spec->options.meta];
+	return spec->options.partition ? JSONL_FROM_PARTITION : JSONL_FROM_KEY;
 }
 
 static void
@@ -62,91 +53,104 @@ declare_key(JsonlColumns *columns, JsonlColumn *column)
 }
 
 static void
-declare_column(JsonlColumns *columns, const JsonlReaderSpec *spec,
-			   AttrNumber attnum)
+declare_column(JsonlColumns *columns, const JsonlReaderSpec *reader, int index)
 {
-	Form_pg_attribute attribute =
-		TupleDescAttr(RelationGetDescr(spec->table), attnum - 1);
-	JsonlColumn *column = &columns->all[attnum - 1];
+	const JsonlColumnSpec *spec = &reader->shape->columns[index];
+	JsonlColumn *column = &columns->all[index];
 
-	if (attribute->attisdropped)
-		return;
-	column->name = pstrdup(NameStr(attribute->attname));
-	column->index = attnum - 1;
-	column->options =
-		spec->copy_columns ?
-			jsonl_default_column_options :
-			jsonl_column_options(RelationGetRelid(spec->table), attnum);
-	column->origin = origin_of(attribute, &column->options);
-	column->not_null = attribute->attnotnull && !spec->copy_columns;
-	column->null_if_bad = column->options.bad_value == JSONL_BAD_VALUE_NULL;
+	*column = (JsonlColumn){
+		.name = spec->name,
+		.index = index,
+		.origin = origin_of(spec),
+		.not_null = spec->not_null,
+		.null_if_bad = spec->options.bad_value == JSONL_BAD_VALUE_NULL,
+		.is_per_file = jsonl_is_file_column(reader->shape, index),
+		.options = spec->options};
 	if (column->origin == JSONL_FROM_KEY)
 		declare_key(columns, column);
 
-	if (bms_is_member(0, spec->needed) || bms_is_member(attnum, spec->needed))
+	if (column->origin == JSONL_FROM_NOTHING)
+		column->use = JSONL_UNUSED;
+	else if (bms_is_member(index, reader->needed))
 		column->use = JSONL_WANTED;
-	else if (bms_is_member(attnum, spec->counted) || columns->is_lenient)
+	else if (bms_is_member(index, reader->counted) ||
+			 bms_is_member(index, reader->file_test.columns) ||
+			 columns->is_lenient)
 		column->use = JSONL_CHECKED;
 }
 
-static Expr *
-generation_of(Relation table, AttrNumber attnum)
-{
-	return expression_planner((Expr *) build_column_default(table, attnum));
-}
-
 static void
-prepare_expression(JsonlColumns *columns, Relation table, JsonlColumn *column)
+prepare_expression(JsonlColumns *columns, const JsonlShape *shape,
+				   JsonlColumn *column, Expr *expression)
 {
-	Expr *expression = generation_of(table, (AttrNumber) (column->index + 1));
-	Bitmapset *inputs = NULL;
-
-	pull_varattnos((Node *) expression, 1, &inputs);
-	for (int i = 0; i < columns->count; i++)
-	{
-		if (!bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber, inputs))
-			continue;
-		columns->all[i].use = JSONL_WANTED;
-		columns->all[i].is_input = true;
-	}
 	column->expression = ExecInitExpr(expression, NULL);
-	column->risks = jsonl_expression_risks(expression);
+	column->risks |= jsonl_expression_risks(expression);
 	if (columns->context)
 		return;
 	columns->context = CreateStandaloneExprContext();
-	columns->context->ecxt_scantuple = MakeSingleTupleTableSlot(
-		CreateTupleDescCopy(RelationGetDescr(table)), &TTSOpsVirtual);
-	ExecStoreAllNullTuple(columns->context->ecxt_scantuple);
-	columns->context->ecxt_scantuple->tts_tableOid = RelationGetRelid(table);
+	columns->context->ecxt_scantuple = jsonl_shape_slot(shape);
 }
 
 static void
-refuse_option(const JsonlColumn *column, const char *option, const char *types)
+prepare_generation(JsonlColumns *columns, const JsonlShape *shape,
+				   JsonlColumn *column)
 {
-	ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_DATA_TYPE),
-					errmsg("%s does not fit the type of column \"%s\"", option,
-						   column->name),
-					errhint("It is for columns of type %s.", types)));
+	Expr *expression =
+		expression_planner(shape->columns[column->index].generation);
+
+	column->inputs = jsonl_columns_in(shape, (Node *) expression);
+	for (int i = -1; (i = bms_next_member(column->inputs, i)) >= 0;)
+	{
+		columns->all[i].use = JSONL_WANTED;
+		columns->all[i].is_input = true;
+	}
+	prepare_expression(columns, shape, column, expression);
 }
 
 static void
-prepare_converter(JsonlColumn *column, Form_pg_attribute attribute)
+prepare_default(JsonlColumns *columns, const JsonlShape *shape,
+				JsonlColumn *column, Expr *expression)
 {
-	const char *format = column->options.datetime_format;
+	expression = expression_planner(expression);
+	column->has_volatile_default =
+		!shape->is_loaded && contain_volatile_functions((Node *) expression);
+	if (column->has_volatile_default)
+		return;
+	prepare_expression(columns, shape, column, expression);
+	if (IsA(expression, Const) && !((Const *) expression)->constisnull)
+	{
+		Const *constant = copyObject((Const *) expression);
 
-	column->converter = jsonl_converter_create(
-		attribute->atttypid, attribute->atttypmod, &column->options);
+		constant->constvalue = jsonl_keep_value(column, constant->constvalue);
+		column->constant = constant;
+	}
+}
+
+static void
+prepare_column(JsonlColumns *columns, const JsonlShape *shape,
+			   JsonlColumn *column)
+{
+	const JsonlColumnSpec *spec = &shape->columns[column->index];
+
+	column->converter =
+		jsonl_converter_create(spec->type, spec->typmod, &column->options);
 	column->risks |= column->converter->risks;
-	if (format && !column->converter->uses_datetime_format)
-		refuse_option(
-			column, "datetime_format",
-			"date, timestamp or timestamptz, and as a template also time or timetz");
-	if (column->origin == JSONL_FROM_REST && attribute->atttypid != JSONBOID)
-		refuse_option(column, "meta 'rest'", "jsonb");
+	jsonl_check_formats_fit(column->converter, &column->options, column->name);
+	if (column->origin == JSONL_FROM_KEY && spec->when_missing)
+		prepare_default(columns, shape, column, spec->when_missing);
+	if (column->origin != JSONL_FROM_REST)
+		return;
+	if (spec->type != JSONBOID)
+		ereport(ERROR,
+				(errcode(ERRCODE_FDW_INVALID_DATA_TYPE),
+				 errmsg("meta 'rest' does not fit the type of column \"%s\"",
+						column->name),
+				 errhint("It is for columns of type jsonb.")));
+	columns->omitted = palloc(columns->count * sizeof(char *));
 }
 
 static void
-list_used_columns(JsonlColumns *columns, Relation table)
+list_used_columns(JsonlColumns *columns, const JsonlShape *shape)
 {
 	List *generated = NIL;
 
@@ -155,10 +159,9 @@ list_used_columns(JsonlColumns *columns, Relation table)
 	{
 		JsonlColumn *column = &columns->all[i];
 
-		if (column->use == JSONL_UNUSED ||
-			column->origin == JSONL_FROM_NOTHING)
+		if (column->use == JSONL_UNUSED)
 			continue;
-		prepare_converter(column, TupleDescAttr(RelationGetDescr(table), i));
+		prepare_column(columns, shape, column);
 		columns->risks |= column->risks;
 		if (column->origin == JSONL_FROM_EXPRESSION)
 			generated = lappend(generated, column);
@@ -166,8 +169,6 @@ list_used_columns(JsonlColumns *columns, Relation table)
 			columns->used = lappend(columns->used, column);
 		if (column->use == JSONL_WANTED)
 			columns->wanted[columns->wanted_count++] = column;
-		if (column->origin == JSONL_FROM_REST)
-			columns->omitted = palloc(columns->count * sizeof(char *));
 	}
 	columns->used = list_concat(columns->used, generated);
 }
@@ -177,24 +178,23 @@ map_columns(JsonlColumns *columns, const JsonlReaderSpec *spec)
 {
 	ListCell *cell;
 
-	foreach(cell, spec->copy_columns)
-		declare_column(columns, spec, (AttrNumber) lfirst_int(cell));
-	for (int i = 0; i < columns->count && !spec->copy_columns; i++)
-		declare_column(columns, spec, (AttrNumber) (i + 1));
+	for (int i = 0; i < columns->count; i++)
+		declare_column(columns, spec, i);
 	foreach(cell, spec->filters)
 	{
 		JsonlColumn *column =
-			&columns->all[((JsonlFilter *) lfirst(cell))->attnum - 1];
+			&columns->all[((JsonlFilter *) lfirst(cell))->column];
 
+		Assert(column->origin != JSONL_FROM_NOTHING);
 		column->use = Max(column->use, JSONL_TESTED);
 	}
 	for (int i = 0; i < columns->count; i++)
 	{
 		if (columns->all[i].origin == JSONL_FROM_EXPRESSION &&
 			columns->all[i].use != JSONL_UNUSED)
-			prepare_expression(columns, spec->table, &columns->all[i]);
+			prepare_generation(columns, spec->shape, &columns->all[i]);
 	}
-	list_used_columns(columns, spec->table);
+	list_used_columns(columns, spec->shape);
 
 	/* The rest is what no column reads, whether the query needs it or not. */
 	for (int i = 0; i < columns->count; i++)
@@ -215,41 +215,63 @@ jsonl_columns_init(JsonlColumns *columns, const JsonlReaderSpec *spec)
 {
 	JsonlAllocator allocator = jsonl_context_allocator(CurrentMemoryContext);
 
-	columns->count =
-		spec->table ? RelationGetNumberOfAttributes(spec->table) : 0;
+	columns->count = spec->shape->count;
 	columns->all = palloc0(columns->count * sizeof(JsonlColumn));
 	columns->paths = jsonl_paths_create(&allocator, columns->count);
 	columns->is_lenient = spec->options->reject != JSONL_REJECT_RAISE;
+	columns->is_loaded = spec->shape->is_loaded;
 	columns->conversion.replace_bad_characters =
 		spec->options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE;
 	columns->conversion.may_show_text = spec->may_show_text;
 	jsonl_arena_init(&columns->conversion.arena);
-	if (spec->table)
-		map_columns(columns, spec);
+	map_columns(columns, spec);
+}
+
+/* Errors that are to be passed over may need a subtransaction. */
+static bool
+is_parallel_safe(int risks, bool passes_errors)
+{
+	if (risks & JSONL_PARALLEL_UNSAFE)
+		return false;
+	return JSONL_HAS_PARALLEL_SUBTRANSACTIONS || !passes_errors ||
+		   !(risks & JSONL_UNAUDITED);
 }
 
 bool
-jsonl_table_is_parallel_safe(Relation table, const JsonlOptions *options)
+jsonl_shape_is_parallel_safe(const JsonlShape *shape,
+							 const JsonlOptions *options)
 {
-	for (AttrNumber attnum = 1; attnum <= RelationGetNumberOfAttributes(table);
-		 attnum++)
+	for (int i = 0; i < shape->count; i++)
 	{
-		Form_pg_attribute attribute =
-			TupleDescAttr(RelationGetDescr(table), attnum - 1);
+		const JsonlColumnSpec *column = &shape->columns[i];
 		int risks;
 
-		if (attribute->attisdropped)
+		if (!column->name)
 			continue;
-		risks = jsonl_converter_create(attribute->atttypid, -1, NULL)->risks;
-		if (attribute->attgenerated == ATTRIBUTE_GENERATED_STORED)
-			risks |= jsonl_expression_risks(generation_of(table, attnum));
-
-		if (risks & JSONL_PARALLEL_UNSAFE)
+		risks = jsonl_converter_create(column->type, -1, NULL)->risks |
+				jsonl_expression_risks(column->generation);
+		if (!contain_volatile_functions((Node *) column->when_missing))
+			risks |= jsonl_expression_risks(column->when_missing);
+		if (!is_parallel_safe(risks, options->reject != JSONL_REJECT_RAISE ||
+										 column->options.bad_value ==
+											 JSONL_BAD_VALUE_NULL))
 			return false;
-		if (risks && !JSONL_HAS_PARALLEL_SUBTRANSACTIONS &&
-			(options->reject != JSONL_REJECT_RAISE ||
-			 jsonl_column_options(RelationGetRelid(table), attnum).bad_value ==
-				 JSONL_BAD_VALUE_NULL))
+	}
+	return true;
+}
+
+bool
+jsonl_columns_are_parallel_safe(const JsonlColumns *columns)
+{
+	ListCell *cell;
+
+	foreach(cell, columns->used)
+	{
+		const JsonlColumn *column = lfirst(cell);
+
+		if (!is_parallel_safe(column->risks, columns->is_lenient ||
+												 column->null_if_bad ||
+												 column->is_per_file))
 			return false;
 	}
 	return true;

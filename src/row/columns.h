@@ -1,6 +1,8 @@
 /*
  * columns.h
- *	  A table's columns: where each gets its value, and its values in a batch.
+ *	  A reader's columns: where each gets its value, and its values in a batch.
+ *
+ * reader.c draws the phases in which the states below change.
  */
 #ifndef JSONL_COLUMNS_H
 #define JSONL_COLUMNS_H
@@ -10,16 +12,18 @@
 #include "convert/convert.h"
 #include "convert/keys.h"
 #include "row/reader.h"
-#include "row/line_scan.h"
+#include "row/rows.h"
 
 typedef enum JsonlOrigin
 {
-	JSONL_FROM_NOTHING, /* dropped, virtual, or left out of a COPY */
+	JSONL_FROM_NOTHING, /* it has no name */
 	JSONL_FROM_KEY,
 	JSONL_FROM_FILENAME,
+	JSONL_FROM_MODIFIED,
 	JSONL_FROM_PARTITION,
 	JSONL_FROM_LINE,
 	JSONL_FROM_OFFSET,
+	JSONL_FROM_INDEX,
 	JSONL_FROM_REST,
 	JSONL_FROM_EXPRESSION
 } JsonlOrigin;
@@ -33,32 +37,54 @@ typedef enum JsonlUse
 	JSONL_WANTED
 } JsonlUse;
 
+typedef enum JsonlValueState
+{
+	JSONL_VALUE_PLAIN,	 /* a shortcut has it, or nobody has asked for it */
+	JSONL_VALUE_PENDING, /* left to the walk; the vector holds nothing */
+	JSONL_VALUE_SETTLED	 /* by the walk, so no filter has seen it yet */
+} JsonlValueState;
+
 typedef struct JsonlColumn
 {
 	const char *name;
-	int index; /* attribute number - 1 */
+	int index;
 	JsonlOrigin origin;
 	JsonlUse use;
 	bool not_null;
 	bool null_if_bad;
-	bool is_input; /* of a generated column that is in use */
+	bool is_input;	  /* of a generated column that is in use */
+	bool is_per_file; /* see jsonl_is_file_column() */
 	int risks;
 	JsonlColumnOptions options;
 	JsonlConverter *converter;
 	JsonlKeyRule rule;
-	ExprState *expression;
 
-	/* What the open file's path gives. */
-	const char *file_string;
-	bool file_value_is_good;
-	Datum file_value;
-	bool file_isnull;
+	/* Its generation or, for a key, its default.  A constant one is ready. */
+	ExprState *expression;
+	const Const *constant;
+	bool has_volatile_default; /* which is not to be run */
+	Bitmapset *inputs;
 
 	/* The current batch. */
 	JsonlVector vector;
-	bool is_filled;	  /* the shortcuts have run */
-	bool has_pending; /* and have left some values to jsonl_settle_value() */
+	uint8 *states;	   /* JsonlValueStates */
+	bool has_pending;  /* false if they are all plain */
+	bool is_converted; /* the shortcuts have run, and not only checks */
 } JsonlColumn;
+
+/* What a file's path and time give, by column. */
+typedef struct JsonlFileValues
+{
+	Datum *values;
+	bool *nulls;
+	JsonlProblem *problems; /* of the bad ones */
+	Bitmapset *bad;
+	Bitmapset *nulled; /* by bad_value */
+
+	/* These are not known yet. */
+	Bitmapset *left_to_folders;
+	Bitmapset *left_to_files;
+} JsonlFileValues;
 
 typedef struct JsonlColumns
 {
@@ -66,6 +92,8 @@ typedef struct JsonlColumns
 	JsonlColumn *all;
 	JsonlPaths *paths;
 	bool reads_keys;
+	bool is_lenient; /* bad lines are passed over */
+	bool is_loaded;
 	int risks; /* of those in use */
 
 	List *used;		/* in order, but generated columns last */
@@ -73,34 +101,27 @@ typedef struct JsonlColumns
 	int wanted_count;
 	JsonlColumn **wanted;
 
-	/* For generated columns. */
-	ExprContext *context;
+	ExprContext *context; /* for expressions */
 	const char **omitted; /* room for the rest column's work */
-
 	JsonlConversion conversion;
-	JsonlLineScan *scan;
-	bool is_lenient; /* bad lines are passed over */
-
-	/* For each line of the batch: a value of it is still to be converted. */
-	bool pending[JSONL_BATCH_LINES];
-	bool any_pending;
+	JsonlFileValues file; /* the open one's */
+	JsonlRows *rows;
 } JsonlColumns;
 
 /* columns.c */
 extern void jsonl_columns_init(JsonlColumns *columns,
 							   const JsonlReaderSpec *spec);
 
-/* Whether a column's value depends on the file's path alone. */
-extern bool jsonl_is_file_column(const JsonlColumnOptions *options);
-
-/* Whether workers can read the table with the results of a serial scan. */
-extern bool jsonl_table_is_parallel_safe(Relation table,
+/* Whether these would give the results of a serial scan in parallel mode. */
+extern bool jsonl_shape_is_parallel_safe(const JsonlShape *shape,
 										 const JsonlOptions *options);
+extern bool jsonl_columns_are_parallel_safe(const JsonlColumns *columns);
 
 /* vectors.c */
 extern void jsonl_begin_batch(JsonlColumns *columns);
 
-/* Fill the vector for these rows by shortcuts, and mark the others pending. */
+/* Fill the vector for these rows by shortcuts, and leave the others pending.
+ */
 extern void jsonl_fill_vector(JsonlColumns *columns, JsonlColumn *column,
 							  const uint16 *rows, int count,
 							  bool needs_values);
@@ -109,23 +130,40 @@ extern void jsonl_fill_vector(JsonlColumns *columns, JsonlColumn *column,
 extern bool jsonl_is_sure_text(const JsonlColumns *columns,
 							   const JsonlColumn *column);
 
-/* settle.c */
-/* False only if the problem is fatal. */
-extern bool jsonl_set_file_value(JsonlColumns *columns, JsonlColumn *column,
-								 const char *path);
-
-/* Convert one value in full.  False sets the problem, and *json if it can. */
+/* settle.c: convert a pending value.  False sets the problem, and *json. */
 extern bool jsonl_settle_value(JsonlColumns *columns, JsonlColumn *column,
 							   int row, JsonlText *json);
 
-/* The value of a line or offset column. */
+/*
+ * The values of the file columns in use, in the current context.  "path" is a
+ * folder's if it ends with a slash, and NULL for a stream.  "state" is NULL if
+ * it is not known.  A problem that cannot be passed over is raised.
+ */
+extern JsonlFileValues jsonl_file_values(JsonlColumns *columns,
+										 JsonlPattern *pattern,
+										 const char *path,
+										 const JsonlFileState *state);
+
+/* A copy in the current context, which filters may read past the end of. */
+extern Datum jsonl_keep_value(const JsonlColumn *column, Datum value);
+
+static inline void
+jsonl_leave_pending(JsonlColumn *column, int row)
+{
+	column->states[row] = JSONL_VALUE_PENDING;
+	column->has_pending = true;
+}
+
+/* The value of a line, offset or index column; negative for NULL. */
 static inline int64
 jsonl_position_value(const JsonlColumns *columns, const JsonlColumn *column,
 					 int row)
 {
+	if (column->origin == JSONL_FROM_INDEX)
+		return jsonl_row_index(columns->rows, row);
 	return column->origin == JSONL_FROM_LINE ?
-			   jsonl_line_number(columns->scan, row) :
-			   jsonl_line_offset(columns->scan, row);
+			   jsonl_row_line(columns->rows, row) :
+			   jsonl_row_offset(columns->rows, row);
 }
 
 /* Copy one row of the wanted columns' vectors. */

@@ -224,7 +224,7 @@ ask_jsonc(const JsonlLineScan *scan, int line, JsonlReject *reject)
 			jsonl_valid_utf8_prefix(text.start, text.length) == text.length)
 			reject->problem.hint = psprintf(
 				"Set %s, which would read this line.",
-				jsonl_spell_option(scan->input->options, "parser", "json-c"));
+				jsonl_spell_option(scan->options, "parser", "json-c"));
 	}
 	jsonl_jsonc_release(jsonc);
 }
@@ -232,8 +232,8 @@ ask_jsonc(const JsonlLineScan *scan, int line, JsonlReject *reject)
 static void
 describe_length(const JsonlLineScan *scan, JsonlProblem *problem)
 {
-	size_t limit = scan->input->max_line;
-	bool is_jsonc_limit = scan->input->options->parser == JSONL_PARSER_JSONC &&
+	size_t limit = scan->max_line;
+	bool is_jsonc_limit = scan->options->parser == JSONL_PARSER_JSONC &&
 						  limit == JSONL_JSONC_MAX_LINE;
 
 	problem->sqlstate = ERRCODE_STRING_DATA_RIGHT_TRUNCATION;
@@ -245,7 +245,7 @@ describe_length(const JsonlLineScan *scan, JsonlProblem *problem)
 void
 jsonl_diagnose(JsonlLineScan *scan, int line, JsonlReject *reject)
 {
-	const JsonlOptions *options = scan->input->options;
+	const JsonlOptions *options = scan->options;
 	JsonlStatus status = scan->lines->status[line];
 	JsonlProblem *problem = &reject->problem;
 	size_t filler =

@@ -100,8 +100,8 @@ passes(const JsonlFilter *filter, JsonlTest test, Datum value, bool isnull)
 	return matches != filter->is_negated;
 }
 
-bool
-jsonl_filter_passes(const JsonlFilter *filter, Datum value, bool isnull)
+static bool
+value_passes(const JsonlFilter *filter, Datum value, bool isnull)
 {
 	if (filter->passes_nothing || filter->passes_everything)
 		return filter->passes_everything;
@@ -123,7 +123,7 @@ static int
 filter_spans(const JsonlFilter *filter, JsonlColumns *columns,
 			 const JsonlColumn *column, uint16 *rows, int count)
 {
-	const JsonlScannedLines *lines = columns->scan->lines;
+	const JsonlScannedLines *lines = columns->rows->batch;
 	const JsonlSpan *spans = lines->spans + column->rule.slot;
 	size_t deciding = deciding_length(filter);
 	int kept = 0;
@@ -136,14 +136,14 @@ filter_spans(const JsonlFilter *filter, JsonlColumns *columns,
 		JsonlText text = jsonl_unquoted(json);
 
 		rows[kept] = (uint16) row;
-		if (unlikely(column->has_pending) && columns->pending[row])
+		if (unlikely(column->states[row] == JSONL_VALUE_PENDING))
 			kept++;
 		else if (column->vector.nulls[row])
 			continue;
 		else if (!jsonl_has_escape(text.start, Min(text.length, deciding)))
 			kept += text_matches(filter, text) != filter->is_negated;
 		else
-			kept += jsonl_filter_passes(
+			kept += value_passes(
 				filter,
 				PointerGetDatum(jsonl_make_text(&columns->conversion, json)),
 				false);
@@ -166,7 +166,8 @@ filter_values(const JsonlFilter *filter, JsonlTest test,
 		int row = rows[i];
 
 		rows[kept] = (uint16) row;
-		if (unlikely(has_pending) && columns->pending[row])
+		if (unlikely(has_pending) &&
+			column->states[row] == JSONL_VALUE_PENDING)
 			kept++;
 		else
 			kept += passes(&copy, test, vector.values[row], vector.nulls[row]);
@@ -174,12 +175,12 @@ filter_values(const JsonlFilter *filter, JsonlTest test,
 	return kept;
 }
 
-int
-jsonl_filter_rows(const JsonlFilter *filter, JsonlColumns *columns,
-				  uint16 *rows, int count)
+static int
+filter_rows(const JsonlFilter *filter, JsonlColumns *columns, uint16 *rows,
+			int count)
 {
-	JsonlColumn *column = &columns->all[filter->attnum - 1];
-	bool on_spans = tests_text(filter) && !column->is_filled &&
+	JsonlColumn *column = &columns->all[filter->column];
+	bool on_spans = tests_text(filter) && !column->is_converted &&
 					jsonl_is_sure_text(columns, column);
 
 	if (filter->passes_nothing || filter->passes_everything)
@@ -192,4 +193,61 @@ jsonl_filter_rows(const JsonlFilter *filter, JsonlColumns *columns,
 		return filter_values(filter, JSONL_KEY_IN_RANGE, columns, column, rows,
 							 count);
 	return filter_values(filter, filter->test, columns, column, rows, count);
+}
+
+static void
+require_operands(JsonlFilter *filter)
+{
+	if (!filter->has_operands)
+		filter->set_operands(filter);
+	filter->has_operands = true;
+}
+
+int
+jsonl_filter_batch(List *filters, JsonlColumns *columns, uint16 *rows,
+				   int count)
+{
+	bool is_in_doubt = false;
+	ListCell *cell;
+
+	foreach(cell, filters)
+	{
+		JsonlFilter *filter = lfirst(cell);
+		JsonlColumn *column = &columns->all[filter->column];
+
+		/* An operand may raise, so it waits for a row that surely needs it. */
+		if (!filter->has_operands && is_in_doubt)
+		{
+			for (int i = 0; i < count; i++)
+				jsonl_leave_pending(column, rows[i]);
+		}
+		else if (count > 0)
+		{
+			require_operands(filter);
+			count = filter_rows(filter, columns, rows, count);
+		}
+		is_in_doubt |= column->has_pending;
+	}
+	return count;
+}
+
+bool
+jsonl_filter_settled_row(List *filters, const JsonlColumns *columns, int row)
+{
+	ListCell *cell;
+
+	foreach(cell, filters)
+	{
+		JsonlFilter *filter = lfirst(cell);
+		const JsonlColumn *column = &columns->all[filter->column];
+
+		Assert(column->states[row] != JSONL_VALUE_PENDING);
+		if (column->states[row] == JSONL_VALUE_PLAIN)
+			continue;
+		require_operands(filter);
+		if (!value_passes(filter, column->vector.values[row],
+						  column->vector.nulls[row]))
+			return false;
+	}
+	return true;
 }

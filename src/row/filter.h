@@ -9,6 +9,7 @@
 
 #include "catalog/pg_type.h"
 #include "fmgr.h"
+#include "nodes/pg_list.h"
 
 #include "json/json.h"
 
@@ -26,10 +27,14 @@ typedef enum JsonlTest
 
 typedef struct JsonlFilter
 {
-	AttrNumber attnum;
+	int column;
 	Oid type;
 	JsonlTest test;
 	bool is_negated; /* NULL fails either way, except in JSONL_NULL_TEST */
+
+	/* Sets the rest, for a row that has passed the filters before this one. */
+	void (*set_operands)(struct JsonlFilter *filter);
+	bool has_operands;
 
 	/* The operands. */
 	bool passes_nothing;
@@ -45,16 +50,16 @@ typedef struct JsonlFilter
 
 struct JsonlColumns;
 
-extern bool jsonl_filter_passes(const JsonlFilter *filter, Datum value,
-								bool isnull);
-
 /*
- * Keep the rows that pass, and those whose value is pending; those are to be
- * tested once it is settled.  Returns how many are left.
+ * A row must pass each filter once.  The first of these tests the values that
+ * shortcuts give, keeps the rows of those that are pending, and returns how
+ * many are left.  The second tests what the first could not, once settled.
  */
-extern int jsonl_filter_rows(const JsonlFilter *filter,
-							 struct JsonlColumns *columns, uint16 *rows,
-							 int count);
+extern int jsonl_filter_batch(List *filters, struct JsonlColumns *columns,
+							  uint16 *rows, int count);
+extern bool jsonl_filter_settled_row(List *filters,
+									 const struct JsonlColumns *columns,
+									 int row);
 
 extern int jsonl_compare_keys(const void *left, const void *right);
 extern int jsonl_compare_texts(const void *left, const void *right);

@@ -34,13 +34,15 @@ jsonl_line_scan_init(JsonlLineScan *scan, JsonlInput *input, JsonlPaths *paths,
 {
 	*scan =
 		(JsonlLineScan){.input = input,
+						.options = jsonl_input_spec(input)->options,
+						.max_line = jsonl_input_spec(input)->max_line,
 						.scanner = jsonl_scanner_create(paths, objects_only),
 						.objects_only = objects_only,
 						.jsonc = palloc0(sizeof(JsonlJsonc)),
 						.batch_size = FIRST_BATCH_SIZE};
 	scan->jsonc->check_interrupts = check_interrupts;
 	jsonl_at_context_end(release_jsonc, scan->jsonc);
-	if (input->options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE)
+	if (scan->options->bad_characters == JSONL_BAD_CHARACTERS_REPLACE)
 		jsonl_scanner_replace_bad_utf8(scan->scanner);
 }
 
@@ -68,7 +70,7 @@ line_text(const JsonlLineScan *scan, int line)
 static bool
 is_too_long(const JsonlLineScan *scan, int line, size_t growth)
 {
-	return line_text(scan, line).length + growth > scan->input->max_line ||
+	return line_text(scan, line).length + growth > scan->max_line ||
 		   (scan->chunk.is_cut &&
 			scan->starts[line + 1] == scan->chunk.length);
 }
@@ -79,7 +81,7 @@ scan_strictly(JsonlLineScan *scan)
 	JsonlScannedLines *lines =
 		jsonl_scanner_next(scan->scanner, scan->batch_size);
 	bool may_be_too_long = scan->chunk.is_cut ||
-						   scan->chunk.length > scan->input->max_line ||
+						   scan->chunk.length > scan->max_line ||
 						   lines->text != scan->chunk.text;
 
 	scan->batch_size = Min(scan->batch_size * 2, JSONL_BATCH_LINES);
@@ -141,7 +143,7 @@ scan_with_jsonc(JsonlLineScan *scan)
 JsonlScannedLines *
 jsonl_line_scan_next(JsonlLineScan *scan)
 {
-	bool is_strict = scan->input->options->parser == JSONL_PARSER_STRICT;
+	bool is_strict = scan->options->parser == JSONL_PARSER_STRICT;
 	bool starts_unit;
 
 	CHECK_FOR_INTERRUPTS();
@@ -213,7 +215,7 @@ jsonl_line_number(JsonlLineScan *scan, int line)
 JsonlLocation
 jsonl_line_location(JsonlLineScan *scan, int line)
 {
-	const JsonlSource *source = scan->input->source;
+	const JsonlSource *source = jsonl_input_source(scan->input);
 
 	return (JsonlLocation){source->name, source->label,
 						   jsonl_line_number(scan, line),

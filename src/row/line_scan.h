@@ -12,6 +12,8 @@
 typedef struct JsonlLineScan
 {
 	JsonlInput *input;
+	const JsonlOptions *options;
+	size_t max_line;
 	JsonlScanner *scanner;
 	bool objects_only;
 	JsonlJsonc *jsonc;

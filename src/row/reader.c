@@ -2,13 +2,24 @@
  * reader.c
  *	  The one loop from lines to rows.
  *
- *	scan a batch of lines              line_scan.c
- *	filter it, a column at a time      filter.c
- *	fill the other columns' vectors    vectors.c
- *	walk the rows that need more       settle.c, diagnose.c, rejects.c
+ *	  +-> SCAN     rows.c     a batch of spans; a row may be malformed
+ *	  |     |
+ *	  |   CHECK    vectors.c  under log and skip, every value of every row
+ *	  |     |
+ *	  |   FILTER   filter.c   drop rows, a column at a time
+ *	  |     |
+ *	  |   FILL     vectors.c  the other columns, for the rows that are left
+ *	  |     |
+ *	  +-----+  nothing is malformed or pending: hand the rows out
+ *	  |     |
+ *	  +-- WALK     settle.c   row by row: settle, test again, reject
  *
- * A clean batch needs no walk.  Otherwise the rows before a bad line are
- * handed out before it is reported, just as if lines were read one by one.
+ * CHECK, FILTER and FILL only take shortcuts, and neither reject nor raise for
+ * a value.  One that a shortcut declines is left pending, and a filter keeps
+ * its row.  So only WALK can find a row bad, and it goes in order.  It may
+ * stop before a bad row to hand out the rows so far, just as if lines were
+ * read one by one, and goes on from there at the next call.
+ *
  * All is in the reader's own context; values are in an arena that each batch
  * starts afresh.
  */
@@ -16,147 +27,126 @@
 
 #include "access/parallel.h"
 #include "utils/memutils.h"
-#include "utils/rel.h"
 
-#include "base/encoding.h"
 #include "base/settings.h"
-#include "row/columns.h"
-#include "row/filter.h"
 #include "convert/guard.h"
+#include "row/filter.h"
+#include "row/report.h"
+
+/* A batch has a walk to come while "row" is short of "end". */
+typedef struct Walk
+{
+	int row;
+	int end;
+	bool kept[JSONL_BATCH_LINES]; /* by the filters, so far */
+	List *unsettled;			  /* the columns with pending values */
+
+	/* Set if "row" is settled and bad, and waits to be rejected. */
+	const JsonlColumn *bad_column;
+	JsonlText bad_value;
+} Walk;
 
 struct JsonlReader
 {
 	JsonlReaderSpec spec;
 	MemoryContext context;
-	JsonlInput input;
-	JsonlLineScan scan;
+	MemoryContext judge_context;
+	JsonlInput *input;
+	JsonlRows rows;
 	JsonlColumns columns;
-
-	JsonlBatch batch;
-	int rows_taken; /* of the batch, by jsonl_reader_next_row() */
+	int64 *nulled; /* by column, in the row that is being settled */
 	int64 filtered;
 
-	/* The walk through the scanned lines. */
-	int line;
-	int line_count;
-	const JsonlColumn *bad_column; /* of "line", which waits to be rejected */
-	JsonlText bad_value;
-	bool kept[JSONL_BATCH_LINES];
-	uint16 rows[JSONL_BATCH_LINES];
+	Walk walk;
+	JsonlBatch batch;
+	int rows_taken; /* of the batch, by jsonl_reader_next_row() */
+	uint16 selection[JSONL_BATCH_LINES];
 };
 
-static void
-reject_line(JsonlReader *reader)
-{
-	const JsonlOptions *options = reader->spec.options;
-	JsonlLineScan *scan = &reader->scan;
-	JsonlWork *work = reader->input.work;
-	JsonlStatus status = scan->lines->status[reader->line];
-	uint64 *mark = jsonl_unit_mark(work, &reader->input.unit);
-	uint64 offset = jsonl_line_offset(scan, reader->line);
-	JsonlReject reject = {.raw = jsonl_line_raw(scan, reader->line)};
-	bool raises = options->reject == JSONL_REJECT_RAISE ||
-				  (scan->chunk.values && JSONL_IS_BROKEN_SYNTAX(status));
-	int64 passed_limit = JSONL_NO_LIMIT;
-
-	if (reader->bad_column)
-	{
-		reject.column = reader->bad_column->name;
-		reject.value = reader->bad_value;
-		reject.problem = reader->columns.conversion.problem;
-		raises |= reject.problem.is_fatal;
-		reader->bad_column = NULL;
-	}
-	if (!raises)
-	{
-		int64 total;
-
-		if (offset < *mark)
-			return;
-		*mark = offset + 1;
-		total = jsonl_add_to_total(work, JSONL_LINES_REJECTED, 1);
-		if (total == 1 && !reject.column && !scan->chunk.values)
-			pg_atomic_write_u32(&work->advice,
-								jsonl_find_advice(reject.raw, status));
-		raises = options->reject_limit >= 0 && total > options->reject_limit;
-		passed_limit = raises ? options->reject_limit : JSONL_NO_LIMIT;
-	}
-	if (!raises && options->reject == JSONL_REJECT_SKIP &&
-		!reader->spec.on_reject)
-		return;
-
-	reject.location = jsonl_line_location(scan, reader->line);
-	if (!reject.column)
-		jsonl_diagnose(scan, reader->line, &reject);
-	if (raises || options->reject == JSONL_REJECT_LOG)
-		jsonl_report_reject(raises ? ERROR : WARNING, &reject,
-							reader->spec.may_show_text, passed_limit);
-	if (reader->spec.on_reject)
-		reader->spec.on_reject(reader->spec.argument, &reject);
-}
-
-/* Convert what the shortcuts left of a row, and test it again. */
 static void
 settle_row(JsonlReader *reader, int row)
 {
 	JsonlColumns *columns = &reader->columns;
+	Walk *walk = &reader->walk;
+	bool has_nulled = false;
 	ListCell *cell;
 
-	foreach(cell, columns->used)
+	foreach(cell, walk->unsettled)
 	{
 		JsonlColumn *column = lfirst(cell);
 
-		if (column->has_pending &&
-			!jsonl_settle_value(columns, column, row, &reader->bad_value))
+		if (column->states[row] != JSONL_VALUE_PENDING)
+			continue;
+		if (!jsonl_settle_value(columns, column, row, &walk->bad_value))
 		{
-			reader->bad_column = column;
+			walk->bad_column = column;
 			return;
 		}
+		if (columns->conversion.values_nulled == 0)
+			continue;
+		if (!has_nulled)
+			memset(reader->nulled, 0, columns->count * sizeof(int64));
+		reader->nulled[column->index] = columns->conversion.values_nulled;
+		has_nulled = true;
 	}
-	foreach(cell, reader->spec.filters)
+	if (has_nulled)
+		jsonl_count_nulled(columns, row, reader->nulled);
+	if (walk->kept[row] &&
+		!jsonl_filter_settled_row(reader->spec.filters, columns, row))
 	{
-		const JsonlFilter *filter = lfirst(cell);
-		const JsonlColumn *column = &columns->all[filter->attnum - 1];
-
-		if (reader->kept[row] && column->has_pending &&
-			!jsonl_filter_passes(filter, column->vector.values[row],
-								 column->vector.nulls[row]))
-		{
-			reader->kept[row] = false;
-			reader->filtered++;
-		}
+		walk->kept[row] = false;
+		reader->filtered++;
 	}
 }
 
-/* Gather good rows, if lazily only up to a bad line; returns how many. */
-static int
-walk_lines(JsonlReader *reader, bool lazily)
+/* Under raise, a dropped row's values are never looked at. */
+static inline bool
+needs_settling(const JsonlReader *reader, int row)
 {
-	const JsonlColumns *columns = &reader->columns;
-	const uint8_t *status = reader->scan.lines->status;
+	const Walk *walk = &reader->walk;
+	ListCell *cell;
+
+	if (walk->bad_column || !(walk->kept[row] || reader->columns.is_lenient))
+		return false;
+	foreach(cell, walk->unsettled)
+	{
+		if (((JsonlColumn *) lfirst(cell))->states[row] == JSONL_VALUE_PENDING)
+			return true;
+	}
+	return false;
+}
+
+/* Gather good rows, if lazily only up to a bad one; returns how many. */
+static int
+walk_rows(JsonlReader *reader, bool lazily)
+{
+	JsonlColumns *columns = &reader->columns;
+	const uint8_t *status = reader->rows.batch->status;
+	Walk *walk = &reader->walk;
 	int count = 0;
 
-	for (; reader->line < reader->line_count; reader->line++)
+	for (; walk->row < walk->end; walk->row++)
 	{
-		int row = reader->line;
+		bool may_stop = lazily && count > 0;
 
-		if (columns->pending[row] && !reader->bad_column &&
-			(reader->kept[row] || columns->is_lenient))
+		if (needs_settling(reader, walk->row))
 		{
 			/* Others' code may have effects, or an error that cannot wait. */
-			if (lazily && count > 0 && (columns->risks & JSONL_UNAUDITED))
+			if (may_stop && (columns->risks & JSONL_UNAUDITED))
 				break;
-			settle_row(reader, row);
+			settle_row(reader, walk->row);
 		}
-		if (reader->bad_column || status[row] > JSONL_BLANK)
+		if (walk->bad_column || status[walk->row] > JSONL_BLANK)
 		{
-			if (lazily && count > 0 &&
-				!(reader->bad_column && columns->conversion.problem.is_fatal))
+			if (may_stop &&
+				!(walk->bad_column && columns->conversion.problem.is_fatal))
 				break;
-			reject_line(reader);
+			jsonl_reject_row(&reader->spec, columns, walk->row,
+							 walk->bad_column, walk->bad_value);
+			walk->bad_column = NULL;
 		}
-		else if (reader->kept[row])
-			reader->rows[count++] = (uint16) row;
+		else if (walk->kept[walk->row])
+			reader->selection[count++] = (uint16) walk->row;
 	}
 	return count;
 }
@@ -171,7 +161,7 @@ check_vectors(JsonlReader *reader, int count)
 	{
 		JsonlColumn *column = lfirst(cell);
 
-		jsonl_fill_vector(&reader->columns, column, reader->rows, count,
+		jsonl_fill_vector(&reader->columns, column, reader->selection, count,
 						  column->is_input);
 	}
 }
@@ -181,51 +171,53 @@ fill_vectors(JsonlReader *reader, int count)
 {
 	ListCell *cell;
 
+	reader->walk.unsettled = NIL;
 	foreach(cell, reader->columns.used)
 	{
 		JsonlColumn *column = lfirst(cell);
 
 		if (column->use > JSONL_TESTED)
-			jsonl_fill_vector(&reader->columns, column, reader->rows, count,
-							  column->use == JSONL_WANTED);
+			jsonl_fill_vector(&reader->columns, column, reader->selection,
+							  count, column->use == JSONL_WANTED);
+		if (column->has_pending)
+			reader->walk.unsettled = lappend(reader->walk.unsettled, column);
 	}
 }
 
 /* Returns how many rows are ready, which is none if the batch needs a walk. */
 static int
-prepare_batch(JsonlReader *reader, const JsonlScannedLines *lines)
+prepare_batch(JsonlReader *reader, const JsonlScannedLines *rows)
 {
-	JsonlColumns *columns = &reader->columns;
-	ListCell *cell;
+	const JsonlReaderSpec *spec = &reader->spec;
+	Walk *walk = &reader->walk;
 	int count = 0;
 
-	for (int row = 0; row < lines->count; row++)
+	Assert(walk->row == walk->end && !walk->bad_column);
+	for (int row = 0; row < rows->count; row++)
 	{
-		reader->rows[count] = (uint16) row;
-		count += lines->status[row] == JSONL_OK;
+		reader->selection[count] = (uint16) row;
+		count += rows->status[row] == JSONL_OK;
 	}
-	jsonl_begin_batch(columns);
+	jsonl_begin_batch(&reader->columns);
 
 	/* Which lines are rejected must not depend on the filters. */
-	if (columns->is_lenient &&
-		(reader->spec.filters || reader->spec.choose_rows))
+	if (reader->columns.is_lenient && (spec->filters || spec->choose_rows))
 		check_vectors(reader, count);
-	if (reader->spec.choose_rows)
-		count = reader->spec.choose_rows(reader->spec.argument, reader->rows,
-										 count);
+	if (spec->choose_rows)
+		count = spec->choose_rows(spec->argument, reader->selection, count);
 	reader->filtered += count;
-	foreach(cell, reader->spec.filters)
-		count = jsonl_filter_rows(lfirst(cell), columns, reader->rows, count);
+	count = jsonl_filter_batch(spec->filters, &reader->columns,
+							   reader->selection, count);
 	reader->filtered -= count;
 	fill_vectors(reader, count);
 
-	reader->line = reader->line_count = 0;
-	if (lines->irregular == 0 && !columns->any_pending)
+	if (rows->irregular == 0 && walk->unsettled == NIL)
 		return count;
-	reader->line_count = lines->count;
-	memset(reader->kept, false, lines->count);
+	walk->row = 0;
+	walk->end = rows->count;
+	memset(walk->kept, false, rows->count);
 	for (int i = 0; i < count; i++)
-		reader->kept[reader->rows[i]] = true;
+		walk->kept[reader->selection[i]] = true;
 	return 0;
 }
 
@@ -238,21 +230,18 @@ read_batch(JsonlReader *reader, bool lazily)
 
 	while (count == 0)
 	{
-		const JsonlScannedLines *lines;
-
-		if (reader->line < reader->line_count)
+		if (reader->walk.row < reader->walk.end)
 		{
-			count = walk_lines(reader, lazily);
+			count = walk_rows(reader, lazily);
 			continue;
 		}
 		jsonl_arena_reset(arena);
-		lines = jsonl_line_scan_next(&reader->scan);
-		if (!lines)
+		if (!jsonl_rows_next(&reader->rows))
 		{
 			jsonl_arena_release(arena);
 			break;
 		}
-		count = prepare_batch(reader, lines);
+		count = prepare_batch(reader, reader->rows.batch);
 	}
 	MemoryContextSwitchTo(caller);
 	reader->batch.count = count;
@@ -272,69 +261,84 @@ jsonl_reader_next_row(JsonlReader *reader, Datum *values, bool *nulls)
 	if (unlikely(reader->rows_taken == reader->batch.count) &&
 		!read_batch(reader, true))
 		return false;
-	jsonl_store_row(&reader->columns, reader->rows[reader->rows_taken++],
+	jsonl_store_row(&reader->columns, reader->selection[reader->rows_taken++],
 					values, nulls);
 	return true;
 }
 
 static void
-raise_for_file(const JsonlReader *reader, const JsonlColumn *column,
-			   const char *path)
-{
-	JsonlReject reject = {.column = column->name,
-						  .problem = reader->columns.conversion.problem};
-
-	reject.location.label =
-		path ? psprintf("file \"%s\"", jsonl_printable_name(path)) :
-			   "the input";
-	reject.location.line = 1;
-	jsonl_report_reject(ERROR, &reject, reader->spec.may_show_text,
-						JSONL_NO_LIMIT);
-}
-
-/* Set the columns that come from a file's path; false if it is not wanted. */
-static bool
-begin_file(void *argument, const char *path)
+begin_file(void *argument, const JsonlFile *file)
 {
 	JsonlReader *reader = argument;
-	JsonlColumns *columns = &reader->columns;
-	bool can_ask = reader->spec.want_file != NULL;
-	Datum *values = can_ask ? palloc(columns->count * sizeof(Datum)) : NULL;
-	bool *nulls = can_ask ? palloc(columns->count * sizeof(bool)) : NULL;
-	Bitmapset *bad = NULL;
-	ListCell *cell;
 
-	foreach(cell, columns->used)
-	{
-		JsonlColumn *column = lfirst(cell);
-
-		if (column->origin != JSONL_FROM_FILENAME &&
-			column->origin != JSONL_FROM_PARTITION)
-			continue;
-		if (!jsonl_set_file_value(columns, column, path))
-			raise_for_file(reader, column, path);
-		if (!column->file_value_is_good)
-			bad = bms_add_member(bad, column->index + 1);
-		if (can_ask)
-		{
-			values[column->index] = column->file_value;
-			nulls[column->index] = column->file_isnull;
-		}
-	}
-	return !can_ask ||
-		   reader->spec.want_file(reader->spec.argument, values, nulls, bad);
+	reader->columns.file = jsonl_file_values(
+		&reader->columns, reader->spec.pattern, file ? file->path : NULL,
+		file ? &file->state : NULL);
 }
 
-bool
-jsonl_reader_wants_file(JsonlReader *reader, const char *path)
+/* Files are listed only between batches, when the arena holds nothing. */
+static JsonlVerdict
+judge_path(void *argument, const char *path, const JsonlFileState *state)
 {
-	return begin_file(reader, path);
+	JsonlReader *reader = argument;
+	const JsonlFileTest *test = &reader->spec.file_test;
+	MemoryContext caller = MemoryContextSwitchTo(reader->judge_context);
+	JsonlFileValues file =
+		jsonl_file_values(&reader->columns, reader->spec.pattern, path, state);
+	JsonlVerdict verdict = JSONL_ALL_WANTED;
+
+	Assert(reader->walk.row == reader->walk.end);
+	if (!test->may_pass(test->argument, file.values, file.nulls,
+						bms_union(file.left_to_folders, file.left_to_files),
+						file.bad))
+		verdict = JSONL_NONE_WANTED;
+	else if (bms_overlap(test->columns, file.left_to_folders))
+		verdict = JSONL_FOLDERS_DECIDE;
+	else if (bms_overlap(test->columns, file.left_to_files))
+		verdict = JSONL_FILES_DECIDE;
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(reader->judge_context);
+	jsonl_arena_reset(&reader->columns.conversion.arena);
+	return verdict;
+}
+
+static void
+create_input(JsonlReader *reader)
+{
+	JsonlReaderSpec *spec = &reader->spec;
+	const JsonlOptions *options = spec->options;
+	JsonlInputSpec input = {.options = options,
+							.client = spec->client,
+							.sample_size = spec->sample_size,
+							.max_line = jsonl_max_line_size,
+							.begin_file = begin_file,
+							.argument = reader};
+
+	if (!spec->pattern && !spec->client && !options->program)
+		spec->pattern = jsonl_pattern_of(options);
+	input.plan = (JsonlPlanSpec){
+		.listing = {spec->pattern, spec->file_test.columns ? judge_path : NULL,
+					reader},
+		.files = spec->files,
+		.is_lazy = spec->is_lazy,
+		.is_quiet = spec->is_quiet,
+		.verdicts_vary = spec->file_test.varies,
+		.extra_totals = spec->shape->count};
+	if ((spec->in_ranges || spec->sample_size > 0) &&
+		options->layout == JSONL_LAYOUT_LINES)
+		input.plan.range_size = jsonl_range_size;
+	if (options->parser == JSONL_PARSER_JSONC)
+		input.max_line = Min(input.max_line, JSONL_JSONC_MAX_LINE);
+	if (spec->file_test.columns)
+		reader->judge_context = AllocSetContextCreate(
+			reader->context, "jsonl_fdw pruning", ALLOCSET_DEFAULT_SIZES);
+	reader->input = jsonl_input_create(&input);
 }
 
 static void
 allocate_vectors(JsonlReader *reader)
 {
-	size_t capacity = jsonl_scanner_capacity(reader->scan.scanner);
+	size_t capacity = jsonl_scanner_capacity(reader->rows.scan.scanner);
 	JsonlVector *vectors =
 		palloc0(reader->columns.count * sizeof(JsonlVector));
 	ListCell *cell;
@@ -345,9 +349,11 @@ allocate_vectors(JsonlReader *reader)
 
 		column->vector.values = palloc0(capacity * sizeof(Datum));
 		column->vector.nulls = palloc0(capacity * sizeof(bool));
+		column->states = palloc0(JSONL_BATCH_LINES);
 		vectors[column->index] = column->vector;
 	}
-	reader->batch = (JsonlBatch){0, reader->rows, vectors};
+	reader->nulled = palloc(reader->columns.count * sizeof(int64));
+	reader->batch = (JsonlBatch){0, reader->selection, vectors};
 }
 
 JsonlReader *
@@ -357,61 +363,55 @@ jsonl_reader_create(const JsonlReaderSpec *spec)
 		CurrentMemoryContext, "jsonl_fdw reader", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	JsonlReader *reader = palloc0(sizeof(JsonlReader));
-	size_t max_line = jsonl_max_line_size;
 
-	if (spec->options->parser == JSONL_PARSER_JSONC)
-		max_line = Min(max_line, JSONL_JSONC_MAX_LINE);
 	reader->spec = *spec;
 	reader->context = context;
-	reader->input = (JsonlInput){.options = spec->options,
-								 .paths = spec->paths,
-								 .client = spec->client,
-								 .sample_size = spec->sample_size,
-								 .max_line = max_line,
-								 .in_ranges = spec->in_ranges,
-								 .is_quiet = spec->is_quiet,
-								 .begin_file = begin_file,
-								 .argument = reader};
-	jsonl_input_init(&reader->input);
+	create_input(reader);
 	jsonl_columns_init(&reader->columns, spec);
-	jsonl_line_scan_init(&reader->scan, &reader->input, reader->columns.paths,
-						 reader->columns.reads_keys);
-	reader->columns.scan = &reader->scan;
+	jsonl_rows_init(&reader->rows, reader->input, reader->columns.paths,
+					reader->columns.reads_keys);
+	reader->columns.rows = &reader->rows;
 	allocate_vectors(reader);
 	MemoryContextSwitchTo(caller);
 	return reader;
 }
 
+static int
+last_row(const JsonlReader *reader)
+{
+	Assert(reader->rows_taken > 0);
+	return reader->selection[reader->rows_taken - 1];
+}
+
 JsonlText
 jsonl_reader_json(JsonlReader *reader)
 {
-	return jsonl_line_json(&reader->scan,
-						   reader->rows[reader->rows_taken - 1]);
+	return jsonl_row_json(&reader->rows, last_row(reader));
 }
 
 bool
-jsonl_reader_may_hold_bad_character(const JsonlReader *reader)
+jsonl_reader_may_hold_oddity(const JsonlReader *reader)
 {
-	return reader->scan.lines->has_bad_character;
+	return reader->rows.batch->has_bad_character ||
+		   reader->rows.batch->has_long_exponent;
 }
 
 JsonlLocation
 jsonl_reader_location(JsonlReader *reader)
 {
-	return jsonl_line_location(&reader->scan,
-							   reader->rows[reader->rows_taken - 1]);
-}
-
-bool
-jsonl_reader_sampled(const JsonlReader *reader)
-{
-	return reader->input.sampled;
+	return jsonl_row_location(&reader->rows, last_row(reader));
 }
 
 JsonlInput *
 jsonl_reader_input(JsonlReader *reader)
 {
-	return &reader->input;
+	return reader->input;
+}
+
+bool
+jsonl_reader_is_parallel_safe(const JsonlReader *reader)
+{
+	return jsonl_columns_are_parallel_safe(&reader->columns);
 }
 
 int64
@@ -426,24 +426,17 @@ jsonl_reader_take_filtered(JsonlReader *reader)
 void
 jsonl_reader_rescan(JsonlReader *reader)
 {
-	jsonl_line_scan_rewind(&reader->scan);
-	reader->line = reader->line_count = 0;
+	jsonl_rows_rewind(&reader->rows);
+	reader->walk.row = reader->walk.end = 0;
+	reader->walk.bad_column = NULL;
 	reader->batch.count = reader->rows_taken = 0;
-	reader->bad_column = NULL;
 }
 
 void
 jsonl_reader_end(JsonlReader *reader)
 {
-	JsonlWork *work = reader->input.work;
-
 	/* The leader speaks for its workers. */
-	if (work && !reader->spec.is_quiet && !IsParallelWorker())
-		jsonl_report_total(
-			(int64) pg_atomic_read_u64(&work->totals[JSONL_LINES_REJECTED]),
-			reader->spec.table ? RelationGetRelationName(reader->spec.table) :
-								 NULL,
-			jsonl_advice_text(reader->spec.options,
-							  pg_atomic_read_u32(&work->advice)));
+	if (!reader->spec.is_quiet && !IsParallelWorker())
+		jsonl_report_totals(&reader->spec, &reader->columns);
 	MemoryContextDelete(reader->context);
 }

@@ -131,16 +131,16 @@ jsonl_report_reject(int level, const JsonlReject *reject, bool may_show_text,
 }
 
 void
-jsonl_report_total(int64 total, const char *table, const char *hint)
+jsonl_raise_for_path(const char *path, const char *column,
+					 const JsonlProblem *problem, bool may_show_text)
 {
-	const char *place = table ? psprintf(" for table \"%s\"", table) : "";
+	JsonlReject reject = {
+		.location.line = 1, .column = column, .problem = *problem};
 
-	if (total > 0)
-		ereport(NOTICE, (errcode(ERRCODE_DATA_EXCEPTION),
-						 errmsg_plural("%lld line was rejected%s",
-									   "%lld lines were rejected%s", total,
-									   (long long) total, place),
-						 hint ? errhint("%s", hint) : 0));
+	reject.location.label =
+		path ? psprintf("file \"%s\"", jsonl_printable_name(path)) :
+			   "the input";
+	jsonl_report_reject(ERROR, &reject, may_show_text, -1);
 }
 
 void

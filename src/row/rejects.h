@@ -33,9 +33,10 @@ typedef struct JsonlReject
 extern void jsonl_report_reject(int level, const JsonlReject *reject,
 								bool may_show_text, int64 passed_limit);
 
-/* The closing NOTICE, if any line was rejected.  Names may be NULL. */
-extern void jsonl_report_total(int64 total, const char *table,
-							   const char *hint);
+/* For a value from the path of a file or a folder; NULL for a stream. */
+extern void jsonl_raise_for_path(const char *path, const char *column,
+								 const JsonlProblem *problem,
+								 bool may_show_text);
 
 /* The row that jsonl_rejects() returns, in the current memory context. */
 extern void jsonl_reject_values(const JsonlReject *reject, bool may_show_text,

@@ -3,21 +3,40 @@
  *	  The general case: one value of one column, whatever its origin.
  *
  * Values go to the conversion's arena, except a file's, which are copied to
- * the context that is current while the file is open.
+ * the current context.
  */
 #include "postgres.h"
 
+#include "executor/executor.h"
 #include "utils/datum.h"
+#include "utils/json.h"
+#include "utils/timestamp.h"
 
 #include "base/encoding.h"
-#include "row/columns.h"
 #include "convert/converter.h"
-#include "row/filter.h"
 #include "convert/guard.h"
+#include "row/columns.h"
+#include "row/filter.h"
+
+Datum
+jsonl_keep_value(const JsonlColumn *column, Datum value)
+{
+	const JsonlConverter *type = column->converter;
+	size_t size;
+
+	if (type->by_value)
+		return jsonl_sign_extended(type->type, value);
+	if (type->length == -1)
+		value = PointerGetDatum(PG_DETOAST_DATUM(value));
+	size = datumGetSize(value, false, type->length);
+	return PointerGetDatum(
+		memcpy(palloc(size + JSONL_PADDING), DatumGetPointer(value), size));
+}
 
 static bool
 compute_rest(JsonlColumns *columns, JsonlColumn *column, int row, Datum *value)
 {
+	JsonlText whole = jsonl_row_json(columns->rows, row);
 	int count = 0;
 	ListCell *cell;
 
@@ -27,64 +46,79 @@ compute_rest(JsonlColumns *columns, JsonlColumn *column, int row, Datum *value)
 		JsonlProblem ambiguity;
 		JsonlText json;
 
-		if (jsonl_rule_value(&reader->rule, columns->scan->lines, row, &json,
+		if (jsonl_rule_value(&reader->rule, columns->rows->batch, row, &json,
 							 &ambiguity) &&
 			json.length > 0)
 			columns->omitted[count++] = json.start;
 	}
-	return jsonl_convert_jsonb(&columns->conversion, column->converter,
-							   jsonl_line_json(columns->scan, row),
+	return jsonl_convert_jsonb(&columns->conversion, column->converter, whole,
 							   columns->omitted, count, value);
 }
 
+/* Its inputs are in the context's slot. */
 static bool
-compute_expression(JsonlColumns *columns, JsonlColumn *column, int row,
-				   Datum *value, bool *isnull)
+compute_expression(JsonlColumns *columns, JsonlColumn *column, Datum *value,
+				   bool *isnull)
 {
-	TupleTableSlot *slot = columns->context->ecxt_scantuple;
-	const JsonlConverter *type = column->converter;
-
-	jsonl_store_row(columns, row, slot->tts_values, slot->tts_isnull);
-	if (!jsonl_guard_expression(&columns->conversion, column->risks,
-								column->expression, columns->context, value,
-								isnull, "its expression raised an error"))
+	/* In a load, a default that fails is the table's fault, as in any COPY. */
+	if (columns->is_loaded && column->origin == JSONL_FROM_KEY)
+		*value = ExecEvalExpr(column->expression, columns->context, isnull);
+	else if (!jsonl_guard_expression(&columns->conversion, column->risks,
+									 column->expression, columns->context,
+									 value, isnull,
+									 "its expression raised an error"))
 		return false;
 
 	/* The expression may use the same memory for the next row's result. */
 	if (!*isnull)
-		*value = datumCopy(jsonl_sign_extended(type->type, *value),
-						   type->by_value, type->length);
+		*value = jsonl_keep_value(column, *value);
 	return true;
+}
+
+static bool
+compute_from_key(JsonlColumns *columns, JsonlColumn *column, int row,
+				 JsonlText *json, Datum *value, bool *isnull)
+{
+	JsonlConversion *conversion = &columns->conversion;
+
+	if (!jsonl_rule_value(&column->rule, columns->rows->batch, row, json,
+						  &conversion->problem))
+		return false;
+	if (json->length == 0 && column->has_volatile_default)
+		return jsonl_set_problem(
+			&conversion->problem, ERRCODE_NULL_VALUE_NOT_ALLOWED,
+			"missing, and a scan does not run a volatile default",
+			"Set missing 'null' on the column, or load the rows with COPY.");
+	if (json->length == 0 && column->expression)
+		return compute_expression(columns, column, value, isnull);
+	return jsonl_convert(conversion, column->converter, *json, value, isnull);
 }
 
 static bool
 compute_value(JsonlColumns *columns, JsonlColumn *column, int row,
 			  JsonlText *json, Datum *value, bool *isnull)
 {
-	JsonlConversion *conversion = &columns->conversion;
+	int64 number;
 
 	switch (column->origin)
 	{
 		case JSONL_FROM_KEY:
-			return jsonl_rule_value(&column->rule, columns->scan->lines, row,
-									json, &conversion->problem) &&
-				   jsonl_convert(conversion, column->converter, *json, value,
-								 isnull);
+			return compute_from_key(columns, column, row, json, value, isnull);
 		case JSONL_FROM_REST:
 			*isnull = false;
 			return compute_rest(columns, column, row, value);
 		case JSONL_FROM_EXPRESSION:
-			return compute_expression(columns, column, row, value, isnull);
-		case JSONL_FROM_LINE:
-		case JSONL_FROM_OFFSET:
-			return jsonl_convert(
-				conversion, column->converter,
-				jsonl_padded_copy(psprintf(
-					INT64_FORMAT, jsonl_position_value(columns, column, row))),
-				value, isnull);
+			jsonl_store_row(columns, row,
+							columns->context->ecxt_scantuple->tts_values,
+							columns->context->ecxt_scantuple->tts_isnull);
+			return compute_expression(columns, column, value, isnull);
 		default:
-			return jsonl_convert_string(conversion, column->converter,
-										column->file_string, value, isnull);
+			number = jsonl_position_value(columns, column, row);
+			return jsonl_convert(
+				&columns->conversion, column->converter,
+				jsonl_padded_copy(number < 0 ? "" :
+											   psprintf(INT64_FORMAT, number)),
+				value, isnull);
 	}
 }
 
@@ -106,6 +140,7 @@ admit_value(JsonlColumns *columns, JsonlColumn *column, bool is_good,
 		return false;
 
 	/* A domain may refuse NULL; the first problem is then the one to tell. */
+	conversion->values_nulled = 1;
 	if (jsonl_convert(conversion, column->converter, (JsonlText){NULL, 0},
 					  value, isnull))
 		return true;
@@ -114,62 +149,159 @@ admit_value(JsonlColumns *columns, JsonlColumn *column, bool is_good,
 	return false;
 }
 
+static void
+begin_value(JsonlConversion *conversion, const JsonlColumn *column,
+			bool must_recover)
+{
+	conversion->must_recover = must_recover || column->null_if_bad;
+	conversion->null_if_bad = column->null_if_bad;
+	conversion->values_nulled = 0;
+}
+
 bool
 jsonl_settle_value(JsonlColumns *columns, JsonlColumn *column, int row,
 				   JsonlText *json)
 {
+	const JsonlFileValues *file = &columns->file;
 	Datum *value = &column->vector.values[row];
 	bool *isnull = &column->vector.nulls[row];
 
+	Assert(column->states[row] == JSONL_VALUE_PENDING);
+	column->states[row] = JSONL_VALUE_SETTLED;
 	*json = (JsonlText){NULL, 0};
-	columns->conversion.must_recover =
-		columns->is_lenient || column->null_if_bad;
-	return admit_value(
-		columns, column,
-		compute_value(columns, column, row, json, value, isnull), value,
-		isnull);
+	begin_value(&columns->conversion, column, columns->is_lenient);
+	if (!column->is_per_file)
+		return admit_value(
+			columns, column,
+			compute_value(columns, column, row, json, value, isnull), value,
+			isnull);
+
+	*value = file->values[column->index];
+	*isnull = file->nulls[column->index];
+	columns->conversion.values_nulled =
+		bms_is_member(column->index, file->nulled);
+	columns->conversion.problem = file->problems[column->index];
+	return !bms_is_member(column->index, file->bad);
 }
 
-/* The innermost folder of that name decides. */
+/* In ISO 8601, so that the column's type takes it as it would from a line. */
 static const char *
-partition_value(const char *path, const char *wanted)
+time_text(int64 nanoseconds)
 {
-	const char *found = NULL;
-	char *name;
-	char *value;
+	TimestampTz time = time_t_to_timestamptz(0) + nanoseconds / 1000;
 
-	while (jsonl_next_partition(&path, &name, &value))
+	return JsonEncodeDateTime(NULL, TimestampTzGetDatum(time), TIMESTAMPTZOID,
+							  NULL);
+}
+
+/* The set of those that wait, if the column has to; else its text or NULL. */
+static Bitmapset **
+find_file_text(JsonlFileValues *file, const JsonlColumn *column,
+			   List *path_values, const char *path,
+			   const JsonlFileState *state, const char **text)
+{
+	bool is_folder = path && (*path == '\0' || path[strlen(path) - 1] == '/');
+	const JsonlPathValue *found;
+
+	*text = NULL;
+	if (!path)
+		return NULL;
+	if (column->origin == JSONL_FROM_PARTITION)
 	{
-		if (strcmp(name, wanted) == 0)
-			found = value;
+		found = jsonl_find_path_value(
+			path_values, jsonl_to_utf8(column->options.partition));
+		*text = found ? found->value : NULL;
+		return !found && is_folder ? &file->left_to_folders : NULL;
 	}
-	return found;
+	if (is_folder || (column->origin == JSONL_FROM_MODIFIED && !state))
+		return &file->left_to_files;
+	if (column->origin == JSONL_FROM_FILENAME)
+		*text = jsonl_to_utf8(jsonl_printable_name(path));
+	else if (state->modified != 0)
+		*text = time_text(state->modified);
+	return NULL;
+}
+
+/* A generated column shares the lot of its inputs. */
+static Bitmapset **
+find_file_inputs(JsonlColumns *columns, JsonlFileValues *file,
+				 const JsonlColumn *column)
+{
+	Bitmapset **sets[] = {&file->bad, &file->left_to_folders,
+						  &file->left_to_files};
+	TupleTableSlot *slot = columns->context->ecxt_scantuple;
+
+	for (size_t i = 0; i < lengthof(sets); i++)
+	{
+		if (bms_overlap(*sets[i], column->inputs))
+			return sets[i];
+	}
+	memcpy(slot->tts_values, file->values, columns->count * sizeof(Datum));
+	memcpy(slot->tts_isnull, file->nulls, columns->count * sizeof(bool));
+	return NULL;
+}
+
+/* The set that the column belongs in, if it has no plain good value. */
+static Bitmapset **
+compute_file_value(JsonlColumns *columns, JsonlFileValues *file,
+				   JsonlColumn *column, const char *text)
+{
+	JsonlConversion *conversion = &columns->conversion;
+	Datum *value = &file->values[column->index];
+	bool *isnull = &file->nulls[column->index];
+	bool is_good;
+
+	begin_value(conversion, column, true);
+	is_good = column->origin == JSONL_FROM_EXPRESSION ?
+				  compute_expression(columns, column, value, isnull) :
+				  jsonl_convert_string(conversion, column->converter, text,
+									   value, isnull);
+	if (!admit_value(columns, column, is_good, value, isnull))
+	{
+		file->problems[column->index] = conversion->problem;
+		return &file->bad;
+	}
+	if (!*isnull)
+		*value = jsonl_keep_value(column, *value);
+	return conversion->values_nulled > 0 ? &file->nulled : NULL;
 }
 
 /* A bad value is met again for each line, which it then rejects. */
-bool
-jsonl_set_file_value(JsonlColumns *columns, JsonlColumn *column,
-					 const char *path)
+JsonlFileValues
+jsonl_file_values(JsonlColumns *columns, JsonlPattern *pattern,
+				  const char *path, const JsonlFileState *state)
 {
-	JsonlConversion *conversion = &columns->conversion;
-	const JsonlConverter *type = column->converter;
-	Datum *value = &column->file_value;
-	bool *isnull = &column->file_isnull;
+	JsonlFileValues file = {0};
+	List *path_values = NIL;
+	ListCell *cell;
 
-	column->file_string = NULL;
-	if (path && column->origin == JSONL_FROM_FILENAME)
-		column->file_string = jsonl_to_utf8(jsonl_printable_name(path));
-	else if (path)
-		column->file_string =
-			partition_value(path, jsonl_to_utf8(column->options.partition));
+	foreach(cell, columns->used)
+	{
+		JsonlColumn *column = lfirst(cell);
+		const char *text = NULL;
+		Bitmapset **set;
 
-	conversion->must_recover = true;
-	column->file_value_is_good =
-		admit_value(columns, column,
-					jsonl_convert_string(conversion, column->converter,
-										 column->file_string, value, isnull),
-					value, isnull);
-	if (column->file_value_is_good && !*isnull)
-		*value = datumCopy(*value, type->by_value, type->length);
-	return column->file_value_is_good || !conversion->problem.is_fatal;
+		if (!column->is_per_file)
+			continue;
+		if (!file.values)
+		{
+			file.values = palloc0(columns->count * sizeof(Datum));
+			file.nulls = palloc0(columns->count * sizeof(bool));
+			file.problems = palloc0(columns->count * sizeof(JsonlProblem));
+			path_values = path ? jsonl_path_values(pattern, path) : NIL;
+		}
+		set =
+			column->origin == JSONL_FROM_EXPRESSION ?
+				find_file_inputs(columns, &file, column) :
+				find_file_text(&file, column, path_values, path, state, &text);
+		if (!set)
+			set = compute_file_value(columns, &file, column, text);
+		if (set)
+			*set = bms_add_member(*set, column->index);
+		if (file.problems[column->index].is_fatal)
+			jsonl_raise_for_path(path, column->name,
+								 &file.problems[column->index],
+								 columns->conversion.may_show_text);
+	}
+	return file;
 }

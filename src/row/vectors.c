@@ -15,20 +15,12 @@
 /* jsonb holds 256 MiB, and can take several times its text. */
 #define LONGEST_SURE_JSONB ((size_t) 16 * 1024 * 1024)
 
-static inline void
-leave_pending(JsonlColumns *columns, JsonlColumn *column, int row)
-{
-	columns->pending[row] = columns->any_pending = column->has_pending = true;
-}
-
 void
 jsonl_begin_batch(JsonlColumns *columns)
 {
-	JsonlScannedLines *lines = columns->scan->lines;
+	JsonlScannedLines *lines = columns->rows->batch;
 	ListCell *cell;
 
-	memset(columns->pending, false, lines->count);
-	columns->any_pending = false;
 	columns->conversion.may_be_nonfinite = lines->has_nonfinite;
 	foreach(cell, columns->captured)
 		jsonl_rule_resolve(&((JsonlColumn *) lfirst(cell))->rule, lines);
@@ -36,21 +28,29 @@ jsonl_begin_batch(JsonlColumns *columns)
 	{
 		JsonlColumn *column = lfirst(cell);
 
-		column->is_filled = column->has_pending = false;
+		if (column->has_pending)
+			memset(column->states, JSONL_VALUE_PLAIN, JSONL_BATCH_LINES);
+		column->is_converted = column->has_pending = false;
 	}
+}
+
+static bool
+has_default(const JsonlColumn *column)
+{
+	return column->expression || column->has_volatile_default;
 }
 
 static bool
 has_storable_strings(const JsonlColumns *columns)
 {
-	return !columns->scan->lines->has_bad_character ||
+	return !columns->rows->batch->has_bad_character ||
 		   columns->conversion.replace_bad_characters;
 }
 
 bool
 jsonl_is_sure_text(const JsonlColumns *columns, const JsonlColumn *column)
 {
-	return column->origin == JSONL_FROM_KEY &&
+	return column->origin == JSONL_FROM_KEY && !has_default(column) &&
 		   column->converter->kind == JSONL_AS_TEXT &&
 		   has_storable_strings(columns);
 }
@@ -61,12 +61,13 @@ is_sure(const JsonlColumns *columns, const JsonlColumn *column)
 {
 	JsonlTypeKind kind = column->converter->kind;
 
-	if (kind != JSONL_AS_JSON && kind != JSONL_AS_JSONB)
+	if ((kind != JSONL_AS_JSON && kind != JSONL_AS_JSONB) ||
+		has_default(column))
 		return jsonl_is_sure_text(columns, column);
 	return jsonl_server_takes_utf8() &&
 		   (kind == JSONL_AS_JSON ||
 			(has_storable_strings(columns) &&
-			 !columns->scan->lines->has_long_exponent));
+			 !columns->rows->batch->has_long_exponent));
 }
 
 /*
@@ -100,7 +101,7 @@ typedef struct Spans
 static inline Spans
 spans_of(const JsonlColumns *columns, const JsonlColumn *column)
 {
-	const JsonlScannedLines *lines = columns->scan->lines;
+	const JsonlScannedLines *lines = columns->rows->batch;
 
 	return (Spans){
 		lines->text, lines->spans + column->rule.slot, lines->slot_count,
@@ -134,7 +135,7 @@ check_values(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 					 (isnull & !spans.takes_null) | is_ambiguous(span)) ||
 			(is_jsonb && span.length > PROBE_DISTANCE &&
 			 may_overflow_jsonb(spans.text + span.start, span.length)))
-			leave_pending(columns, column, (int) row);
+			jsonl_leave_pending(column, (int) row);
 	}
 }
 
@@ -157,13 +158,13 @@ take_shortcuts(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 		{
 			nulls[row] = true;
 			if (unlikely(!spans.takes_null || is_ambiguous(span)))
-				leave_pending(columns, column, (int) row);
+				jsonl_leave_pending(column, (int) row);
 		}
 		else if (likely(jsonl_take_shortcut(kind, &columns->conversion,
 											converter, json, &values[row])))
 			nulls[row] = false;
 		else
-			leave_pending(columns, column, (int) row);
+			jsonl_leave_pending(column, (int) row);
 	}
 }
 
@@ -179,6 +180,27 @@ DEFINE_LOOP(fill_texts, JSONL_AS_TEXT)
 DEFINE_LOOP(fill_integers, JSONL_AS_INTEGER)
 DEFINE_LOOP(fill_floats, JSONL_AS_FLOAT8)
 DEFINE_LOOP(fill_others, column->converter->kind)
+
+/* The shortcuts have taken an absent key for NULL. */
+static void
+fill_defaults(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
+			  int count)
+{
+	Spans spans = spans_of(columns, column);
+
+	for (int i = 0; i < count; i++)
+	{
+		if (spans.first[rows[i] * spans.stride].length > 0)
+			continue;
+		if (!column->constant)
+			jsonl_leave_pending(column, rows[i]);
+		else
+		{
+			column->vector.values[rows[i]] = column->constant->constvalue;
+			column->vector.nulls[rows[i]] = false;
+		}
+	}
+}
 
 static void
 fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
@@ -196,30 +218,31 @@ fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 		fill_floats(columns, column, rows, count);
 	else
 		fill_others(columns, column, rows, count);
+	if (has_default(column))
+		fill_defaults(columns, column, rows, count);
 }
 
 static bool
 fill_from_elsewhere(JsonlColumns *columns, JsonlColumn *column, int row)
 {
+	const JsonlFileValues *file = &columns->file;
 	int64 number;
 
-	switch (column->origin)
+	if (column->is_per_file)
 	{
-		case JSONL_FROM_FILENAME:
-		case JSONL_FROM_PARTITION:
-			column->vector.values[row] = column->file_value;
-			column->vector.nulls[row] = column->file_isnull;
-			return column->file_value_is_good;
-		case JSONL_FROM_LINE:
-		case JSONL_FROM_OFFSET:
-			number = jsonl_position_value(columns, column, row);
-			break;
-		default:
-			return false;
+		column->vector.values[row] = file->values[column->index];
+		column->vector.nulls[row] = file->nulls[column->index];
+		return (!file->bad && !file->nulled) ||
+			   (!bms_is_member(column->index, file->bad) &&
+				!bms_is_member(column->index, file->nulled));
 	}
+	if (column->origin == JSONL_FROM_REST ||
+		column->origin == JSONL_FROM_EXPRESSION)
+		return false;
+	number = jsonl_position_value(columns, column, row);
 	column->vector.values[row] = Int64GetDatum(number);
 	column->vector.nulls[row] = false;
-	return column->converter->kind == JSONL_AS_INTEGER &&
+	return number >= 0 && column->converter->kind == JSONL_AS_INTEGER &&
 		   jsonl_integer_fits(column->converter, number);
 }
 
@@ -231,15 +254,15 @@ jsonl_fill_vector(JsonlColumns *columns, JsonlColumn *column,
 	{
 		bool only_check = !needs_values && is_sure(columns, column);
 
-		if (!column->is_filled)
+		if (!column->is_converted)
 			fill_from_key(columns, column, rows, count, only_check);
-		column->is_filled |= !only_check;
+		column->is_converted |= !only_check;
 		return;
 	}
-	for (int i = 0; i < count && !column->is_filled; i++)
+	for (int i = 0; i < count && !column->is_converted; i++)
 	{
 		if (!fill_from_elsewhere(columns, column, rows[i]))
-			leave_pending(columns, column, rows[i]);
+			jsonl_leave_pending(column, rows[i]);
 	}
-	column->is_filled = true;
+	column->is_converted = true;
 }

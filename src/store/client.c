@@ -150,7 +150,8 @@ refill(Client *client)
 	{
 		if (data->len < HELD_BACK && !client->is_done)
 			return;
-		client->is_compressed = jsonl_looks_compressed(data->data, data->len);
+		client->is_compressed = jsonl_is_gzip(data->data, data->len) ||
+								jsonl_is_zstd(data->data, data->len);
 		client->is_kind_known = true;
 	}
 	if (!client->is_done)

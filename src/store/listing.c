@@ -1,322 +1,539 @@
 /*
  * listing.c
- *	  From a file name, a folder or a pattern to the files that it means.
+ *	  Walks the folders of any store that can hold a wanted match.
  *
- * Braces are expanded first.  Each result is then matched a part at a time,
- * so that only the folders that can hold a match are read.  Everything is in
- * the current memory context.
+ * The walk goes depth first and takes each folder's entries in order, so paths
+ * come sorted without all of them being held.  Each open folder has a memory
+ * context, below that of the folder around it.
  */
 #include "postgres.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
-#include <sys/stat.h>
-
 #include "miscadmin.h"
-#include "storage/fd.h"
+#include "utils/hsearch.h"
+#include "utils/memutils.h"
 
 #include "base/encoding.h"
+#include "common/hashfn.h"
 #include "store/listing.h"
 
-#define WILDCARDS "*?[\\"
+#define SAMPLE_SIZE 500
 
-/* Each pair of braces multiplies the work. */
-#define MOST_ALTERNATIVES 100000
+/* A folder costs as much to look into as this many files do. */
+#define FILES_PER_FOLDER 40
 
-typedef enum EntryKind
+/* An entry that the pattern takes. */
+typedef struct Match
 {
-	ENTRY_NONE, /* missing, or a FIFO, a socket or a device */
-	ENTRY_FILE,
-	ENTRY_FOLDER
-} EntryKind;
+	JsonlListed listed; /* a folder's path ends with a slash */
+	JsonlEntry *entry;
+	List *states; /* within it; NIL for a file */
+	JsonlVerdict verdict;
+} Match;
 
-typedef struct Listing
+typedef struct Folder
 {
-	List *paths;
-	bool quietly;
-	int alternatives;
-} Listing;
+	struct Folder *outer;
+	MemoryContext context;
+	const Match *match;
+	const char *top; /* the last folder that the pattern named outright */
+	bool is_named;	 /* no wildcard has a part in its matches */
+	bool is_linked;	 /* the way from "top" leads through a link */
+	int budget;		 /* its share of the sample */
+	List *matches;
+	int taken;
+} Folder;
 
-/* The folders that "**" is within, so that a link back to one is noticed. */
-typedef struct Descent
+/* A file that a link has led to, under the same partition values. */
+typedef struct Target
 {
-	const struct Descent *outer;
-	struct stat status;
-} Descent;
+	uint64 device;
+	uint64 inode;
+	uint64 values;
+} Target;
 
-static void match_parts(Listing *listing, const char *folder,
-						const char *pattern, const Descent *descent);
-
-bool
-jsonl_is_hidden_name(const char *name)
+struct JsonlListing
 {
-	return (name[0] == '.' || name[0] == '_') && !strchr(name, '=');
+	JsonlListingSpec spec;
+	JsonlStore *store;
+	MemoryContext context;
+	Folder *folder;
+	HTAB *targets;
+	int64 pruned[JSONL_ENTRY_SPECIAL];
+};
+
+static Match *
+make_match(JsonlEntry *entry, List *states)
+{
+	Match *match = palloc(sizeof(Match));
+
+	*match = (Match){{entry->file, 1}, entry, states};
+	if (states)
+		match->listed.file.path = psprintf("%s/", entry->file.path);
+	return match;
 }
 
-/* A folder is "" or ends with a slash. */
+static void
+match_entry(Folder *folder, JsonlEntry *entry, List *states)
+{
+	const char *name =
+		entry->file.path + strlen(folder->match->listed.file.path);
+
+	CHECK_FOR_INTERRUPTS();
+	if (entry->kind == JSONL_ENTRY_FOLDER &&
+		(states = jsonl_pattern_enter(states, name)))
+		folder->matches = lappend(folder->matches, make_match(entry, states));
+	else if (entry->kind == JSONL_ENTRY_FILE &&
+			 jsonl_pattern_accept(states, name))
+		folder->matches = lappend(folder->matches, make_match(entry, NIL));
+}
+
+/* Only a path's last name need be asked about: the rest can only be folders.
+ */
+static void
+match_by_name(JsonlListing *listing, Folder *folder, JsonlPatternState *state)
+{
+	const JsonlPatternPart *part = state->part;
+	JsonlEntry *entry = palloc0(sizeof(JsonlEntry));
+
+	entry->file.path =
+		psprintf("%s%s", folder->match->listed.file.path, part->text);
+	entry->kind = JSONL_ENTRY_FOLDER;
+	if (*entry->file.path && !(part->next && listing->store->is_remote))
+		listing->store->examine(listing->store, entry);
+	match_entry(folder, entry, list_make1(state));
+}
+
+/* The start that all the names that the states take have in common. */
 static char *
-join(const char *folder, const char *name, const char *ending)
+common_prefix(List *states)
 {
-	size_t size = strlen(folder) + strlen(name) + strlen(ending) + 1;
-	char *path = palloc(size);
-
-	stpcpy(stpcpy(stpcpy(path, folder), name), ending);
-	return path;
-}
-
-static void
-refuse_path(const Listing *listing, const char *kind, const char *path)
-{
-	int error = errno;
-	const char *name = jsonl_printable_name(path);
-
-	errno = error;
-	if (!listing->quietly)
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not open %s \"%s\" for reading: %m",
-							   kind, name)));
-}
-
-/* A broken link counts as a file, so that reading it raises the error. */
-static EntryKind
-kind_of_path(const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status) == 0)
-		return S_ISDIR(status.st_mode) ? ENTRY_FOLDER :
-			   S_ISREG(status.st_mode) ? ENTRY_FILE :
-										 ENTRY_NONE;
-	if (errno == ENOTDIR || (errno == ENOENT && lstat(path, &status) != 0))
-		return ENTRY_NONE;
-	return ENTRY_FILE;
-}
-
-/* The folder's subfolders or files whose names fit one part of a pattern. */
-static List *
-read_folder(const Listing *listing, const char *folder, const char *part,
-			EntryKind wanted)
-{
-	const char *path = *folder ? folder : ".";
-	DIR *directory = AllocateDir(path);
-	struct dirent *entry;
-	List *found = NIL;
-
-	if (!directory)
-	{
-		if (errno != ENOENT && errno != ENOTDIR)
-			refuse_path(listing, "folder", path);
-		return NIL;
-	}
-	while ((entry = ReadDir(directory, path)) != NULL)
-	{
-		const char *name = entry->d_name;
-		EntryKind kind = entry->d_type == DT_REG ? ENTRY_FILE : ENTRY_FOLDER;
-
-		CHECK_FOR_INTERRUPTS();
-		if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
-			(jsonl_is_hidden_name(name) && name[0] != part[0]))
-			continue;
-		if (entry->d_type != DT_REG && entry->d_type != DT_DIR)
-			kind = kind_of_path(join(folder, name, ""));
-		if (kind == wanted && fnmatch(part, name, 0) == 0)
-			found = lappend(
-				found, join(folder, name, kind == ENTRY_FOLDER ? "/" : ""));
-	}
-	FreeDir(directory);
-	return found;
-}
-
-static void
-match_in_subfolders(Listing *listing, const char *folder, const char *part,
-					const char *rest, const Descent *descent)
-{
-	List *subfolders = read_folder(listing, folder, part, ENTRY_FOLDER);
+	char *prefix =
+		pstrdup(((JsonlPatternState *) linitial(states))->part->text);
 	ListCell *cell;
 
-	foreach(cell, subfolders)
-		match_parts(listing, lfirst(cell), rest, descent);
-}
-
-/* "pattern" starts with "**", and "rest" is what follows. */
-static void
-match_at_any_depth(Listing *listing, const char *folder, const char *pattern,
-				   const char *rest, const Descent *outer)
-{
-	Descent descent = {.outer = outer};
-
-	if (stat(*folder ? folder : ".", &descent.status) == 0)
+	prefix[strcspn(prefix, "*?[\\$")] = '\0';
+	foreach(cell, states)
 	{
-		for (; outer; outer = outer->outer)
-		{
-			if (outer->status.st_dev == descent.status.st_dev &&
-				outer->status.st_ino == descent.status.st_ino)
-				return;
-		}
+		const char *text = ((JsonlPatternState *) lfirst(cell))->part->text;
+		size_t length = 0;
+
+		while (prefix[length] && prefix[length] == text[length])
+			length++;
+		prefix[length] = '\0';
 	}
-	match_parts(listing, folder, *rest ? rest : "*", NULL);
-	match_in_subfolders(listing, folder, "*", pattern, &descent);
+	return prefix;
 }
 
 static void
-match_parts(Listing *listing, const char *folder, const char *pattern,
-			const Descent *descent)
+find_matches(void *argument)
 {
-	size_t length = strcspn(pattern, "/");
-	const char *part = pnstrdup(pattern, length);
-	const char *rest = pattern + length + strspn(pattern + length, "/");
-	bool is_last = pattern[length] == '\0';
-	bool is_literal = !strpbrk(part, WILDCARDS);
-	EntryKind kind = ENTRY_NONE;
+	JsonlListing *listing = argument;
+	JsonlStore *store = listing->store;
+	Folder *folder = listing->folder;
+	List *states = folder->match->states;
+	bool has_wildcard = false;
+	bool goes_deeper = false;
+	ListCell *cell;
 
-	check_stack_depth();
-	if (is_literal && *part)
-		kind = kind_of_path(join(folder, part, ""));
-
-	if (*pattern == '\0')
-		match_at_any_depth(listing, folder, "**", "", NULL);
-	else if (strcmp(part, "**") == 0)
-		match_at_any_depth(listing, folder, pattern, rest, descent);
-	else if (kind == ENTRY_FOLDER || *pattern == '/')
-		match_parts(listing, join(folder, part, "/"), rest, NULL);
-	else if (kind == ENTRY_FILE && is_last)
-		listing->paths = lappend(listing->paths, join(folder, part, ""));
-	else if (!is_literal && !is_last)
-		match_in_subfolders(listing, folder, part, rest, NULL);
-	else if (!is_literal)
-		listing->paths = list_concat(
-			listing->paths, read_folder(listing, folder, part, ENTRY_FILE));
-}
-
-/* The next comma or closing brace that is not escaped or nested, or NULL. */
-static const char *
-find_end_of_choice(const char *at)
-{
-	for (int depth = 0; *at; at++)
+	foreach(cell, states)
 	{
-		if (*at == '\\' && at[1])
-			at++;
-		else if (depth == 0 && (*at == ',' || *at == '}'))
-			return at;
-		else
-			depth += (*at == '{') - (*at == '}');
+		const JsonlPatternPart *part =
+			((JsonlPatternState *) lfirst(cell))->part;
+
+		has_wildcard |= part->glob && store->list;
+		goes_deeper |= part->glob && part->next;
 	}
-	return NULL;
-}
-
-/* The first {a,b} of the pattern, or NULL. */
-static const char *
-find_braces(const char *at, const char **closing)
-{
-	for (; *at; at++)
+	folder->is_named &= !has_wildcard;
+	foreach(cell, states)
 	{
-		if (*at == '\\' && at[1])
-			at++;
-		else if (*at == '{')
-		{
-			*closing = at;
-			do
-				*closing = find_end_of_choice(*closing + 1);
-			while (*closing && **closing == ',');
-			if (*closing)
-				return at;
-		}
+		const char *name = ((JsonlPatternState *) lfirst(cell))->part->text;
+
+		/* No listing has the names "", "." and "..". */
+		if (!has_wildcard || (strlen(name) <= 2 && !name[strspn(name, ".")]))
+			match_by_name(listing, folder, lfirst(cell));
 	}
-	return NULL;
-}
-
-static void
-match_alternatives(Listing *listing, const char *folder, const char *pattern)
-{
-	const char *closing;
-	const char *opening = find_braces(pattern, &closing);
-
-	check_stack_depth();
-	CHECK_FOR_INTERRUPTS();
-	if (!opening)
-	{
-		if (++listing->alternatives > MOST_ALTERNATIVES)
-			ereport(
-				ERROR,
-				(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				 errmsg("braces in a pattern give more than %d alternatives",
-						MOST_ALTERNATIVES)));
-		match_parts(listing, folder, pattern + strspn(pattern, "/"), NULL);
+	if (!has_wildcard)
 		return;
-	}
-	for (const char *end = opening; end < closing;)
-	{
-		const char *choice = end + 1;
-		char *expanded;
-
-		end = find_end_of_choice(choice);
-		expanded = psprintf("%.*s%.*s%s", (int) (opening - pattern), pattern,
-							(int) (end - choice), choice, closing + 1);
-		match_alternatives(listing, folder, expanded);
-		pfree(expanded);
-	}
-}
-
-/* Leading folders are fixed while they have no wildcard or exist as named. */
-static void
-match_pattern(Listing *listing, const char *pattern)
-{
-	const char *rest = pattern;
-	const char *folder = "";
-	const char *slash;
-	struct stat status;
-
-	while ((slash = strchr(rest, '/')) != NULL)
-	{
-		char *longer = pnstrdup(pattern, slash + 1 - pattern);
-
-		if (stat(longer, &status) != 0)
-		{
-			if (strcspn(rest, WILDCARDS "{") < (size_t) (slash - rest))
-				break;
-			refuse_path(listing, "folder", longer);
-			return;
-		}
-		folder = longer;
-		rest = slash + 1;
-	}
-	match_alternatives(listing, folder, rest);
+	foreach(cell, store->list(store, folder->match->listed.file.path,
+							  common_prefix(states),
+							  goes_deeper && folder->match->verdict !=
+												 JSONL_FOLDERS_DECIDE))
+		match_entry(folder, lfirst(cell), states);
 }
 
 static int
-compare_paths(const ListCell *left, const ListCell *right)
+compare_matches(const ListCell *left, const ListCell *right)
 {
-	return strcmp(lfirst(left), lfirst(right));
+	return strcmp(((Match *) lfirst(left))->listed.file.path,
+				  ((Match *) lfirst(right))->listed.file.path);
+}
+
+/* Alternatives may overlap. */
+static void
+sort_matches(Folder *folder)
+{
+	List *distinct = NIL;
+	ListCell *cell;
+
+	list_sort(folder->matches, compare_matches);
+	foreach(cell, folder->matches)
+	{
+		Match *last = distinct ? llast(distinct) : NULL;
+
+		if (last && compare_matches(list_last_cell(distinct), cell) == 0)
+			last->states =
+				list_concat(last->states, ((Match *) lfirst(cell))->states);
+		else
+			distinct = lappend(distinct, lfirst(cell));
+	}
+	folder->matches = distinct;
+}
+
+static void
+examine(JsonlListing *listing, Match *match)
+{
+	if (!match->entry->is_examined)
+		listing->store->examine(listing->store, match->entry);
+	match->listed.file.state = match->entry->file.state;
+	match->listed.file.tag = match->entry->file.tag;
+}
+
+static bool
+is_same_file(const JsonlFileState *left, const JsonlFileState *right)
+{
+	return left->device == right->device && left->inode == right->inode;
+}
+
+static bool
+leads_into_loop(JsonlListing *listing, const Match *match)
+{
+	for (Folder *outer = listing->folder;
+		 outer && *outer->match->listed.file.path; outer = outer->outer)
+	{
+		JsonlEntry entry = {.file = {outer->match->listed.file.path}};
+
+		listing->store->examine(listing->store, &entry);
+		if (is_same_file(&entry.file.state, &match->entry->file.state))
+			return true;
+		if (outer->is_named)
+			break;
+	}
+	return false;
+}
+
+static bool
+is_listed_as(const JsonlPattern *pattern, const char *path)
+{
+	size_t length = strlen(pattern->top);
+
+	return strncmp(path, pattern->top, length) == 0 &&
+		   jsonl_pattern_accept(pattern->states, path + length);
+}
+
+/* Whether the pattern also reaches a link's target by its own name. */
+static bool
+has_listed_target(JsonlListing *listing, const Match *match, const char *real)
+{
+	const char *top = listing->folder->top;
+	JsonlEntry entry = {.file = {psprintf("%s.", top)}};
+	const char *real_top =
+		listing->store->resolve(listing->store, &entry, NULL);
+
+	if (path_is_prefix_of_path(real_top, real))
+		real = psprintf("%s%s", top, real + strlen(real_top) + 1);
+	return strcmp(real, match->listed.file.path) != 0 &&
+		   is_listed_as(listing->spec.pattern, real);
+}
+
+/* Pruning may hide a link with other values, so such a link does not count. */
+static bool
+is_new_target(JsonlListing *listing, const Match *match)
+{
+	const JsonlFile *file = &match->listed.file;
+	Target target = {file->state.device, file->state.inode, 0};
+	HASHCTL control = {.keysize = sizeof(Target),
+					   .entrysize = sizeof(Target),
+					   .hcxt = listing->context};
+	ListCell *cell;
+	bool found;
+
+	foreach(cell, jsonl_path_values(listing->spec.pattern, file->path))
+	{
+		const char *value = ((JsonlPathValue *) lfirst(cell))->value;
+
+		if (value)
+			target.values =
+				hash_bytes_extended((const unsigned char *) value,
+									(int) strlen(value), target.values);
+	}
+	if (!listing->targets)
+		listing->targets = hash_create("jsonl_fdw links", 64, &control,
+									   HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	hash_search(listing->targets, &target, HASH_ENTER, &found);
+	return !found;
+}
+
+/* False if it would give again what another path gives. */
+static bool
+follow_link(JsonlListing *listing, Match *match)
+{
+	const Folder *folder = listing->folder;
+	bool is_trusted =
+		folder->is_named || !match->entry->is_link || listing->spec.is_sample;
+	const char *real;
+
+	examine(listing, match);
+
+	/* Reading it will raise the error. */
+	if (match->entry->file.state.error)
+		return true;
+	real = listing->store->resolve(listing->store, match->entry,
+								   is_trusted ? NULL : folder->top);
+	if (match->states)
+		return folder->is_named || !leads_into_loop(listing, match);
+	return !has_listed_target(listing, match, real) &&
+		   is_new_target(listing, match);
+}
+
+static bool
+judge(JsonlListing *listing, Match *match, const JsonlFileState *state)
+{
+	const JsonlListingSpec *spec = &listing->spec;
+
+	if (match->verdict == JSONL_FOLDERS_DECIDE ||
+		(match->verdict == JSONL_FILES_DECIDE && !match->states))
+		match->verdict =
+			spec->judge(spec->argument, match->listed.file.path, state);
+	listing->pruned[match->states ? JSONL_ENTRY_FOLDER : JSONL_ENTRY_FILE] +=
+		match->verdict == JSONL_NONE_WANTED;
+	return match->verdict != JSONL_NONE_WANTED;
+}
+
+/*
+ * A folder is judged before its link is looked at.  A file is judged after, or
+ * a filter could choose which of two links to it is read.
+ */
+static bool
+is_wanted_by_path(JsonlListing *listing, Match *match)
+{
+	bool is_linked = match->entry->is_link || listing->folder->is_linked;
+
+	match->verdict = listing->folder->match->verdict;
+	if (match->states)
+		return judge(listing, match, NULL) &&
+			   (!is_linked || follow_link(listing, match));
+	return (!is_linked || follow_link(listing, match)) &&
+		   judge(listing, match, NULL);
+}
+
+static bool
+is_wanted_by_state(JsonlListing *listing, Match *match)
+{
+	bool was_link = match->entry->is_link;
+
+	if (match->states)
+		return true;
+	examine(listing, match);
+
+	/* A file may have been swapped for a link since its folder was read. */
+	if (match->entry->is_link && !was_link && !follow_link(listing, match))
+		return false;
+	return match->listed.file.state.error ||
+		   judge(listing, match, &match->listed.file.state);
+}
+
+static void
+keep_matches(JsonlListing *listing,
+			 bool (*is_wanted)(JsonlListing *listing, Match *match))
+{
+	List *kept = NIL;
+	ListCell *cell;
+
+	foreach(cell, listing->folder->matches)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (is_wanted(listing, lfirst(cell)))
+			kept = lappend(kept, lfirst(cell));
+	}
+	listing->folder->matches = kept;
+}
+
+/* The one wanted file might be in any folder that is not wholly wanted. */
+static bool
+can_stand_for_others(const Match *match, bool is_folder)
+{
+	return (match->states != NIL) == is_folder &&
+		   match->verdict == JSONL_ALL_WANTED;
+}
+
+/* Keep evenly spread files, or folders, and return how many. */
+static int
+thin_out(Folder *folder, bool is_folder, int most)
+{
+	List *kept = NIL;
+	int64 count = 0;
+	int64 seen = 0;
+	ListCell *cell;
+
+	foreach(cell, folder->matches)
+		count += can_stand_for_others(lfirst(cell), is_folder);
+	if (count <= most)
+		return (int) count;
+	foreach(cell, folder->matches)
+	{
+		Match *match = lfirst(cell);
+
+		if (can_stand_for_others(match, is_folder))
+		{
+			if ((seen++ * most + count / 2) % count >= most)
+				continue;
+			match->listed.weight = (double) count / most;
+		}
+		kept = lappend(kept, match);
+	}
+	folder->matches = kept;
+	return most;
+}
+
+static void
+enter_folder(JsonlListing *listing, const Match *match)
+{
+	Folder *outer = listing->folder;
+	MemoryContext context =
+		AllocSetContextCreate(outer ? outer->context : listing->context,
+							  "jsonl_fdw folder", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Folder *folder = listing->folder = palloc(sizeof(Folder));
+
+	*folder =
+		(Folder){outer, context, match, .is_named = !outer || outer->is_named};
+	folder->top = folder->is_named ? match->listed.file.path : outer->top;
+	folder->is_linked =
+		!folder->is_named && (outer->is_linked || match->entry->is_link);
+	folder->budget = outer ? outer->budget : SAMPLE_SIZE;
+	if (listing->spec.is_sample)
+		jsonl_attempt(find_matches, listing);
+	else
+		find_matches(listing);
+	sort_matches(folder);
+	keep_matches(listing, is_wanted_by_path);
+	if (listing->spec.is_sample)
+	{
+		int folders =
+			thin_out(folder, true, Max(folder->budget / FILES_PER_FOLDER, 1));
+
+		thin_out(folder, false, folder->budget);
+		folder->budget =
+			Max(folder->budget / Max(folders, 1), FILES_PER_FOLDER);
+	}
+	keep_matches(listing, is_wanted_by_state);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+prepare_pattern(void *pattern)
+{
+	jsonl_pattern_prepare(pattern);
+}
+
+/* A file that is named outright is listed as if in a folder of its own. */
+static void
+list_only_file(JsonlListing *listing, Match *match)
+{
+	if (match->entry->kind == JSONL_ENTRY_SPECIAL && !listing->spec.is_sample)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_WRONG_OBJECT_TYPE),
+			 errmsg("file \"%s\" is not a regular file",
+					jsonl_printable_name(match->listed.file.path)),
+			 errhint("Read a pipe or a device through the program option.")));
+	if (match->entry->kind != JSONL_ENTRY_FILE ||
+		!is_wanted_by_state(listing, match))
+		return;
+	listing->folder = palloc0(sizeof(Folder));
+	listing->folder->matches = list_make1(match);
+}
+
+JsonlListing *
+jsonl_listing_begin(const JsonlListingSpec *spec)
+{
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "jsonl_fdw listing", ALLOCSET_SMALL_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	JsonlListing *listing = palloc0(sizeof(JsonlListing));
+	JsonlPattern *pattern = spec->pattern;
+	Match *first = palloc0(sizeof(Match));
+
+	*listing = (JsonlListing){*spec, pattern->store, context};
+	if (spec->is_sample)
+		jsonl_attempt(prepare_pattern, pattern);
+	else
+		jsonl_pattern_prepare(pattern);
+	if (pattern->only)
+		first = make_match(pattern->only, NIL);
+	else
+		*first = (Match){{{pattern->top}, 1}, NULL, pattern->states};
+	first->verdict = spec->judge ? JSONL_FOLDERS_DECIDE : JSONL_ALL_WANTED;
+	if (pattern->only)
+		list_only_file(listing, first);
+	else if (pattern->top && judge(listing, first, NULL))
+		enter_folder(listing, first);
+	MemoryContextSwitchTo(caller);
+	return listing;
+}
+
+const JsonlListed *
+jsonl_listing_next(JsonlListing *listing)
+{
+	for (Folder *folder; (folder = listing->folder) != NULL;)
+	{
+		Match *match;
+
+		if (folder->taken == list_length(folder->matches))
+		{
+			listing->folder = folder->outer;
+			if (folder->outer)
+				MemoryContextDelete(folder->context);
+			continue;
+		}
+		match = list_nth(folder->matches, folder->taken++);
+		match->listed.weight *=
+			folder->match ? folder->match->listed.weight : 1;
+		if (!match->states)
+			return &match->listed;
+		enter_folder(listing, match);
+	}
+	return NULL;
+}
+
+int64
+jsonl_listing_take_pruned(JsonlListing *listing, JsonlEntryKind kind)
+{
+	int64 count = listing->pruned[kind];
+
+	listing->pruned[kind] = 0;
+	return count;
+}
+
+void
+jsonl_listing_end(JsonlListing *listing)
+{
+	MemoryContextDelete(listing->context);
 }
 
 List *
-jsonl_list_files(const char *filename, bool quietly)
+jsonl_list_files(JsonlPattern *pattern)
 {
-	Listing listing = {.quietly = quietly};
-	List *distinct = NIL;
-	ListCell *cell;
-	struct stat status;
+	JsonlListing *listing = jsonl_listing_begin(&(JsonlListingSpec){pattern});
+	List *files = NIL;
 
-	if (stat(filename, &status) == 0)
+	for (const JsonlListed *listed; (listed = jsonl_listing_next(listing));)
 	{
-		bool has_slash = filename[strlen(filename) - 1] == '/';
+		JsonlFile *file = palloc(sizeof(JsonlFile));
 
-		if (!S_ISDIR(status.st_mode))
-			return list_make1(pstrdup(filename));
-		match_parts(&listing, join(filename, has_slash ? "" : "/", ""), "",
-					NULL);
+		*file = jsonl_copy_file(&listed->file);
+		files = lappend(files, file);
 	}
-	else if (strpbrk(filename, WILDCARDS "{"))
-		match_pattern(&listing, filename);
-	else
-		refuse_path(&listing, "file", filename);
-
-	/* Alternatives may overlap. */
-	list_sort(listing.paths, compare_paths);
-	foreach(cell, listing.paths)
-	{
-		if (distinct == NIL || strcmp(llast(distinct), lfirst(cell)) != 0)
-			distinct = lappend(distinct, lfirst(cell));
-	}
-	return distinct;
+	jsonl_listing_end(listing);
+	return files;
 }

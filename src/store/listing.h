@@ -1,39 +1,70 @@
 /*
  * listing.h
- *	  From a file name, a folder or a pattern to the files that it means.
+ *	  From a pattern to the files that it means, in the order of their paths.
  */
 #ifndef JSONL_LISTING_H
 #define JSONL_LISTING_H
 
-#include "nodes/pg_list.h"
+#include "store/pattern.h"
 
-/* Enough to tell whether a file is still the one that was listed. */
-typedef struct JsonlFileIdentity
+/* What a path tells of a file, or of all the files below a folder. */
+typedef enum JsonlVerdict
 {
-	uint64 size;
-	uint64 device;
-	uint64 inode;
-	uint64 birth; /* as inode numbers are used again; 0 if unknown */
-	int error;	  /* errno, if the file could not be examined */
-} JsonlFileIdentity;
+	JSONL_NONE_WANTED,
+	JSONL_FOLDERS_DECIDE, /* those further down */
+	JSONL_FILES_DECIDE,	  /* by their names or their times */
+	JSONL_ALL_WANTED
+} JsonlVerdict;
+
+/* Zero is a sound default for all but "pattern". */
+typedef struct JsonlListingSpec
+{
+	JsonlPattern *pattern;
+
+	/*
+	 * A folder's path ends with a slash.  "state" is NULL until a file has
+	 * been examined, after which the verdict must be none or all.
+	 */
+	JsonlVerdict (*judge)(void *argument, const char *path,
+						  const JsonlFileState *state);
+	void *argument;
+
+	/*
+	 * For an estimate: list only a few hundred of the wanted files, evenly
+	 * spread, and leave out whatever cannot be listed.
+	 */
+	bool is_sample;
+} JsonlListingSpec;
+
+typedef struct JsonlListed
+{
+	JsonlFile file;
+	double weight; /* how many files it stands for in a sample */
+} JsonlListed;
+
+typedef struct JsonlListing JsonlListing;
+
+/* It lives in a context below the current one. */
+extern JsonlListing *jsonl_listing_begin(const JsonlListingSpec *spec);
 
 /*
- * The paths of the files, sorted, in the current context.  A missing file or
- * folder raises, unless "quietly"; then whatever cannot be read is left out.
+ * NULL at the end.  It lasts until the next call.  A folder's files are all
+ * examined when the folder is entered.
  */
-extern List *jsonl_list_files(const char *filename, bool quietly);
+extern const JsonlListed *jsonl_listing_next(JsonlListing *listing);
 
-/* file.c */
-extern JsonlFileIdentity jsonl_identify_file(const char *path);
+/* How many the judge has turned down since the last call. */
+extern int64 jsonl_listing_take_pruned(JsonlListing *listing,
+									   JsonlEntryKind kind);
+extern void jsonl_listing_end(JsonlListing *listing);
 
-/* Whether folders and wildcards pass over this name. */
-extern bool jsonl_is_hidden_name(const char *name);
+/* All the JsonlFiles, in the current context. */
+extern List *jsonl_list_files(JsonlPattern *pattern);
 
 /*
- * partition.c: take the next NAME=value folder of a file's path, and advance
- * *path past it. Both come decoded, with a NULL value for Hive's default
- * partition.
+ * attempt.c: false, with no error, if the action fails for a file's sake.  It
+ * must hold nothing that the end of a memory context does not free.
  */
-extern bool jsonl_next_partition(const char **path, char **name, char **value);
+extern bool jsonl_attempt(void (*action)(void *argument), void *argument);
 
 #endif

@@ -8,8 +8,6 @@
 #ifndef JSONL_SOURCE_H
 #define JSONL_SOURCE_H
 
-#include "store/listing.h"
-
 typedef struct JsonlSource
 {
 	/* Wait for at least one byte.  0 means a sound end; damage raises. */
@@ -29,43 +27,14 @@ typedef struct JsonlSource
 	uint64 size;
 } JsonlSource;
 
-/* file.c */
-extern JsonlSource *jsonl_open_file(const char *path,
-									const JsonlFileIdentity *listed);
-extern size_t jsonl_read_file_at(JsonlSource *file, char *into, size_t size,
-								 uint64 offset);
-
 /* program.c */
 extern JsonlSource *jsonl_open_program(const char *command);
 
-/* gzip.c and zstd.c */
-extern JsonlSource *jsonl_open_gzip(JsonlSource *compressed);
-extern JsonlSource *jsonl_open_zstd(JsonlSource *compressed);
+/* codecs.c: what gzip and zstd are known by.  Four bytes are enough. */
+extern bool jsonl_is_gzip(const char *head, size_t length);
+extern bool jsonl_is_zstd(const char *head, size_t length);
 
-struct JsonlOptions;
-
-/*
- * content.c: the text that a source holds, decompressed if need be.  Raises
- * if its first bytes show a kind of file that we do not read.
- */
-extern JsonlSource *jsonl_open_content(JsonlSource *source,
-									   const struct JsonlOptions *options,
-									   bool *is_plain);
-
-/* Whether that would decompress what starts so; four bytes are enough. */
-extern bool jsonl_looks_compressed(const char *head, size_t length);
-
-/* The start of a file's text. */
-typedef struct JsonlPeek
-{
-	size_t length;
-	bool is_whole;
-	bool is_plain;
-	double expansion; /* bytes of text for each byte of the file */
-} JsonlPeek;
-
-/* False, with no error, if the file cannot be opened or decoded. */
-extern bool jsonl_peek_file(const char *path, char *into, size_t size,
-							JsonlPeek *peek);
+/* A name is only a hint: content decides. */
+extern bool jsonl_is_named_as_compressed(const char *path);
 
 #endif

@@ -33,6 +33,13 @@ typedef struct JsonlFile
 	JsonlFileState state;
 } JsonlFile;
 
+static inline JsonlFile
+jsonl_copy_file(const JsonlFile *file)
+{
+	return (JsonlFile){pstrdup(file->path),
+					   file->tag ? pstrdup(file->tag) : NULL, file->state};
+}
+
 typedef enum JsonlEntryKind
 {
 	JSONL_ENTRY_NONE, /* missing */

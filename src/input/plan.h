@@ -1,0 +1,84 @@
+/*
+ * plan.h
+ *	  What a scan is to read: list, prune, split, and hand out the units.
+ *
+ * A plan lives in the memory context that was current when it was created.
+ * Nothing is listed until it is first asked for something.
+ */
+#ifndef JSONL_READ_PLAN_H
+#define JSONL_READ_PLAN_H
+
+#include "utils/dsa.h"
+
+#include "input/tally.h"
+#include "store/listing.h"
+
+/*
+ * The lines of one file whose first byte is from "start" up to "stop".  Only
+ * content shows that a file is compressed, so such a file may have been cut
+ * like a plain one.  Its first unit then stands for all of it, and those with
+ * no first_line are empty.
+ */
+typedef struct JsonlUnit
+{
+	uint64 start;
+	uint64 stop;
+	int64 first_line; /* 0 if unknown, when "start" may be within a line */
+	uint32 file;
+
+	/* For the reader, who reports a row once however often it is read. */
+	int64 rows_reported;
+} JsonlUnit;
+
+/* Zero is a sound default.  With no pattern, there is one unit: a stream. */
+typedef struct JsonlPlanSpec
+{
+	JsonlListingSpec listing;
+	List *files; /* JsonlFiles that the pattern is known to mean, or NIL */
+
+	uint64 range_size; /* cut files into ranges of this size; 0 for none */
+	bool is_lazy;	   /* few rows may be wanted, so list a few files first */
+	bool is_quiet;	   /* no NOTICE that nothing matches */
+
+	/* The judge may think otherwise after a rewind, so the list is redone. */
+	bool verdicts_vary;
+	int extra_totals;
+} JsonlPlanSpec;
+
+typedef struct JsonlPlan JsonlPlan;
+
+extern JsonlPlan *jsonl_plan_create(const JsonlPlanSpec *spec);
+
+/* The number of a unit that no other process has in this pass, or -1. */
+extern int64 jsonl_plan_claim(JsonlPlan *plan);
+
+/* Whether this process should claim a unit well before it can read it. */
+extern bool jsonl_plan_has_spare_units(JsonlPlan *plan);
+
+/* These last until the next claim. */
+extern JsonlUnit *jsonl_plan_unit(JsonlPlan *plan, int64 number);
+extern JsonlFile jsonl_plan_file(const JsonlPlan *plan, uint32 number);
+
+/* The size of all the files, as far as it is known.  This lists them all. */
+extern uint64 jsonl_plan_stored_bytes(JsonlPlan *plan);
+
+/* Summed over all processes and passes. */
+extern JsonlTally *jsonl_plan_tally(const JsonlPlan *plan);
+
+/* Start another pass.  A file that was listed before keeps its size. */
+extern void jsonl_plan_rewind(JsonlPlan *plan);
+
+/*
+ * A parallel scan.  The leader sets up memory of this size, and each process
+ * attaches.  The first to need the units lists them, and puts them in the
+ * area.
+ */
+extern size_t jsonl_plan_shared_size(const JsonlPlan *plan);
+extern void jsonl_plan_share(JsonlPlan *plan, void *memory, dsa_area *area);
+extern void jsonl_plan_attach(JsonlPlan *plan, void *memory, dsa_area *area);
+
+/* For the leader: between passes, and before the memory goes. */
+extern void jsonl_plan_rewind_shared(JsonlPlan *plan);
+extern void jsonl_plan_withdraw(JsonlPlan *plan);
+
+#endif

@@ -1,0 +1,138 @@
+/*
+ * report.c
+ *	  Accounts for what a reader could not give: as it goes, and at the end.
+ *
+ * The counts are in the plan's tally, and messages in the current context.
+ */
+#include "postgres.h"
+
+#include "base/hints.h"
+#include "row/report.h"
+
+static JsonlTally *
+tally_of(const JsonlColumns *columns)
+{
+	return jsonl_plan_tally(jsonl_input_plan(columns->rows->scan.input));
+}
+
+/* A scan may run many times in one query, but a row counts once. */
+static bool
+is_first_report(const JsonlColumns *columns, int row)
+{
+	JsonlUnit *unit = jsonl_input_unit(columns->rows->scan.input);
+	int64 number = jsonl_row_number(columns->rows, row);
+
+	if (number < unit->rows_reported)
+		return false;
+	unit->rows_reported = number + 1;
+	return true;
+}
+
+/* Passing over lines is no way out of the wrong kind of file. */
+static void
+point_to_reject(const JsonlOptions *options, JsonlReject *reject)
+{
+	const char *hint = reject->problem.hint;
+	const char *advice =
+		psprintf("To go on past bad lines, set %s.",
+				 jsonl_spell_option(options, "reject", "log"));
+
+	if (!hint)
+		reject->problem.hint = advice;
+	else if ((reject->column || reject->location.line > 1) &&
+			 !strcasestr(hint, "reject "))
+		reject->problem.hint = psprintf("%s %s", hint, advice);
+}
+
+void
+jsonl_reject_row(const JsonlReaderSpec *spec, JsonlColumns *columns, int row,
+				 const JsonlColumn *column, JsonlText value)
+{
+	const JsonlOptions *options = spec->options;
+	JsonlLineScan *scan = &columns->rows->scan;
+	JsonlStatus status = columns->rows->batch->status[row];
+	JsonlReject reject = {.raw = jsonl_line_raw(scan, row), .value = value};
+	bool is_fatal = column ?
+						columns->conversion.problem.is_fatal :
+						scan->chunk.values && JSONL_IS_BROKEN_SYNTAX(status);
+	bool raises = is_fatal || options->reject == JSONL_REJECT_RAISE;
+	int64 passed_limit = JSONL_NO_LIMIT;
+
+	Assert(column ? status == JSONL_OK : status > JSONL_BLANK);
+	if (!raises)
+	{
+		int64 total;
+
+		if (!is_first_report(columns, row))
+			return;
+		total = jsonl_add_to_total(tally_of(columns), JSONL_LINES_REJECTED, 1);
+		if (total == 1 && !column && !scan->chunk.values)
+			jsonl_take_note(
+				tally_of(columns), JSONL_NOTE_ON_REJECTS,
+				jsonl_advice_text(options,
+								  jsonl_find_advice(reject.raw, status)));
+		raises = options->reject_limit >= 0 && total > options->reject_limit;
+		passed_limit = raises ? options->reject_limit : JSONL_NO_LIMIT;
+	}
+	if (!raises && options->reject == JSONL_REJECT_SKIP && !spec->on_reject)
+		return;
+
+	reject.location = jsonl_row_location(columns->rows, row);
+	if (column)
+	{
+		reject.column = column->name;
+		reject.problem = columns->conversion.problem;
+	}
+	else
+		jsonl_diagnose(scan, row, &reject);
+	if (options->reject == JSONL_REJECT_RAISE && !is_fatal)
+		point_to_reject(options, &reject);
+	if (raises || options->reject == JSONL_REJECT_LOG)
+		jsonl_report_reject(raises ? ERROR : WARNING, &reject,
+							spec->may_show_text, passed_limit);
+	if (spec->on_reject)
+		spec->on_reject(spec->argument, &reject);
+}
+
+void
+jsonl_count_nulled(JsonlColumns *columns, int row, const int64 *nulled)
+{
+	if (!is_first_report(columns, row))
+		return;
+	for (int i = 0; i < columns->count; i++)
+	{
+		if (nulled[i] > 0)
+			jsonl_add_to_total(tally_of(columns), JSONL_VALUES_NULLED + i,
+							   nulled[i]);
+	}
+}
+
+void
+jsonl_report_totals(const JsonlReaderSpec *spec, const JsonlColumns *columns)
+{
+	JsonlTally *tally = tally_of(columns);
+	const char *table = spec->shape->name ?
+							psprintf(" for table \"%s\"", spec->shape->name) :
+							"";
+	const char *hint = tally->notes[JSONL_NOTE_ON_REJECTS];
+	long long count = jsonl_total(tally, JSONL_LINES_REJECTED);
+
+	if (count > 0)
+		ereport(NOTICE, (errcode(ERRCODE_DATA_EXCEPTION),
+						 errmsg_plural("%lld line was rejected%s",
+									   "%lld lines were rejected%s", count,
+									   count, table),
+						 *hint ? errhint("%s", hint) : 0));
+	for (int i = 0; i < columns->count; i++)
+	{
+		count = jsonl_total(tally, JSONL_VALUES_NULLED + i);
+		if (count > 0)
+			ereport(
+				NOTICE,
+				(errcode(ERRCODE_DATA_EXCEPTION),
+				 errmsg_plural(
+					 "%lld bad value in column \"%s\" was read as NULL%s",
+					 "%lld bad values in column \"%s\" were read as NULL%s",
+					 count, count, columns->all[i].name, table)));
+	}
+}

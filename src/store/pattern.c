@@ -1,0 +1,437 @@
+/*
+ * pattern.c
+ *	  Compiles a pattern into parts, and follows paths through them.
+ *
+ * Braces are expanded first, and each result is a chain of parts.  The parts
+ * are in the pattern's context, and later states in the current one.
+ */
+#include "postgres.h"
+
+#include <fnmatch.h>
+
+#include "miscadmin.h"
+
+#include "base/encoding.h"
+#include "store/pattern.h"
+
+#define WILDCARDS "*?[\\"
+
+/* Each pair of braces multiplies the work. */
+#define MOST_ALTERNATIVES 100000
+
+/* A folder means every file below it. */
+static JsonlPatternPart any_file = {"*", "*"};
+static JsonlPatternPart everything = {"**", "*", true, &any_file};
+
+bool
+jsonl_is_hidden_name(const char *name)
+{
+	return (name[0] == '.' || name[0] == '_') && !strchr(name, '=');
+}
+
+/* The length of the ${name} that starts here, or 0. */
+static size_t
+capture_length(const char *at)
+{
+	size_t length =
+		at[0] == '$' && at[1] == '{' ? strcspn(at + 2, "{},/" WILDCARDS) : 0;
+
+	return length > 0 && at[2 + length] == '}' ? length + 3 : 0;
+}
+
+/* Pass a character, an escaped one or a ${name}. */
+static const char *
+pass_item(const char *at)
+{
+	return at + Max(capture_length(at), at[0] == '\\' && at[1] ? 2 : 1);
+}
+
+static const char *
+find_capture(const char *at)
+{
+	while (*at && capture_length(at) == 0)
+		at = pass_item(at);
+	return at;
+}
+
+static char *
+glob_of(const char *text)
+{
+	const char *capture = find_capture(text);
+
+	check_stack_depth();
+	if (!*capture)
+		return pstrdup(text);
+	return psprintf("%s*%s", pnstrdup(text, capture - text),
+					glob_of(pass_item(capture)));
+}
+
+/* The name fits the text.  Each wildcard takes as little as it can. */
+static List *
+add_captures(List *captures, const char *text, const char *name)
+{
+	for (const char *at; *(at = find_capture(text)); text = pass_item(at))
+	{
+		const char *before = pnstrdup(text, at - text);
+		const char *from_here = glob_of(at);
+		JsonlPathValue *capture = palloc(sizeof(JsonlPathValue));
+		size_t start = 0;
+		size_t end;
+
+		while (name[start] &&
+			   (fnmatch(before, pnstrdup(name, start), 0) != 0 ||
+				fnmatch(from_here, name + start, 0) != 0))
+			start++;
+		for (end = start;
+			 name[end] && fnmatch(from_here + 1, name + end, 0) != 0;)
+			end++;
+		capture->name =
+			jsonl_to_utf8(pnstrdup(at + 2, capture_length(at) - 3));
+		capture->value = pnstrdup(name + start, end - start);
+		captures = lappend(list_copy(captures), capture);
+		name += end;
+	}
+	return captures;
+}
+
+static bool
+fits(const JsonlPatternPart *part, const char *name)
+{
+	if (!part->glob)
+		return strcmp(part->text, name) == 0;
+	return (!jsonl_is_hidden_name(name) || name[0] == part->glob[0]) &&
+		   (strcmp(part->glob, "*") == 0 || fnmatch(part->glob, name, 0) == 0);
+}
+
+/* "**" may also stand for no folder at all. */
+static List *
+add_state(List *states, const JsonlPatternPart *part, List *captures,
+		  bool may_repeat)
+{
+	JsonlPatternState *state;
+
+	for (int i = 0; may_repeat && i < list_length(states); i++)
+	{
+		if (((JsonlPatternState *) list_nth(states, i))->part == part)
+			return states;
+	}
+	state = palloc(sizeof(JsonlPatternState));
+	*state = (JsonlPatternState){part, captures};
+	states = lappend(states, state);
+	return part->is_any_depth ?
+			   add_state(states, part->next, captures, may_repeat) :
+			   states;
+}
+
+List *
+jsonl_pattern_enter(List *states, const char *name)
+{
+	List *inside = NIL;
+	ListCell *cell;
+
+	foreach(cell, states)
+	{
+		const JsonlPatternState *state = lfirst(cell);
+		const JsonlPatternPart *part = state->part;
+		const JsonlPatternPart *next = part->is_any_depth ? part : part->next;
+
+		if (!next && !part->glob)
+			next = &everything;
+		if (next && fits(part, name))
+			inside = add_state(
+				inside, next,
+				part->glob ? add_captures(state->captures, part->text, name) :
+							 state->captures,
+				part->glob != NULL);
+	}
+	return inside;
+}
+
+/* Enter the folders of a path, and leave it at the name after them. */
+static List *
+enter_folders(List *states, const char **path)
+{
+	for (const char *slash; states && (slash = strchr(*path, '/'));
+		 *path = slash + 1)
+		states = jsonl_pattern_enter(states, pnstrdup(*path, slash - *path));
+	return states;
+}
+
+JsonlPatternState *
+jsonl_pattern_accept(List *states, const char *path)
+{
+	ListCell *cell;
+
+	foreach(cell, enter_folders(states, &path))
+	{
+		JsonlPatternState *state = lfirst(cell);
+
+		if (!state->part->next && fits(state->part, path))
+			return state;
+	}
+	return NULL;
+}
+
+static bool
+all_captured(List *states, const JsonlPathValue *capture)
+{
+	ListCell *cell;
+
+	foreach(cell, states)
+	{
+		const JsonlPathValue *other = jsonl_find_path_value(
+			((JsonlPatternState *) lfirst(cell))->captures, capture->name);
+
+		if (!other || strcmp(other->value, capture->value) != 0)
+			return false;
+	}
+	return true;
+}
+
+List *
+jsonl_pattern_captures(JsonlPattern *pattern, const char *path)
+{
+	const JsonlPatternState *state;
+	List *states;
+	List *shared = NIL;
+	ListCell *cell;
+
+	if (!strstr(pattern->text, "${"))
+		return NIL;
+	jsonl_pattern_prepare(pattern);
+	if (strncmp(path, pattern->top, strlen(pattern->top)) != 0)
+		return NIL;
+	path += strlen(pattern->top);
+	states = enter_folders(pattern->states, &path);
+	if (*path)
+	{
+		state = jsonl_pattern_accept(states, path);
+		return state ? add_captures(state->captures, state->part->text, path) :
+					   NIL;
+	}
+	foreach(cell,
+			states ? ((JsonlPatternState *) linitial(states))->captures : NIL)
+	{
+		if (all_captured(states, lfirst(cell)))
+			shared = lappend(shared, lfirst(cell));
+	}
+	return shared;
+}
+
+bool
+jsonl_pattern_may_capture(const JsonlPattern *pattern, const char *name)
+{
+	return strstr(pattern->text, psprintf("${%s}", name)) != NULL;
+}
+
+/* An absolute path starts with a part whose name is empty. */
+static JsonlPatternPart *
+compile_parts(const char *text)
+{
+	size_t length = strcspn(text, "/");
+	const char *rest = text + length + strspn(text + length, "/");
+	JsonlPatternPart *part;
+
+	check_stack_depth();
+	if (*text == '\0')
+		return &everything;
+	part = palloc0(sizeof(JsonlPatternPart));
+	part->text = pnstrdup(text, length);
+	part->is_any_depth = strcmp(part->text, "**") == 0;
+	if (strpbrk(part->text, WILDCARDS) || *find_capture(part->text))
+		part->glob = part->is_any_depth ? "*" : glob_of(part->text);
+	if (part->is_any_depth && *rest == '\0')
+		return &everything;
+	if (text[length] == '/')
+		part->next = compile_parts(rest);
+	return part;
+}
+
+/* The next comma or closing brace that is not escaped or nested, or NULL. */
+static const char *
+find_end_of_choice(const char *at)
+{
+	for (int depth = 0; *at; at = pass_item(at))
+	{
+		if (depth == 0 && (*at == ',' || *at == '}'))
+			return at;
+		depth += (*at == '{') - (*at == '}');
+	}
+	return NULL;
+}
+
+/* The first {a,b} of the text, or NULL. */
+static const char *
+find_braces(const char *at, const char **closing)
+{
+	for (; *at; at = pass_item(at))
+	{
+		if (*at != '{')
+			continue;
+		*closing = at;
+		do
+			*closing = find_end_of_choice(*closing + 1);
+		while (*closing && **closing == ',');
+		if (*closing)
+			return at;
+	}
+	return NULL;
+}
+
+static void
+add_alternatives(JsonlPattern *pattern, const char *top, const char *text,
+				 int *count)
+{
+	const char *closing;
+	const char *opening = find_braces(text, &closing);
+
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+	if (!opening)
+	{
+		if (++*count > MOST_ALTERNATIVES)
+			ereport(
+				ERROR,
+				(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				 errmsg("braces in a pattern give more than %d alternatives",
+						MOST_ALTERNATIVES)));
+		pattern->states = add_state(
+			pattern->states,
+			compile_parts(text + (*top ? strspn(text, "/") : 0)), NIL, false);
+		return;
+	}
+	for (const char *end = opening; end < closing;)
+	{
+		const char *choice = end + 1;
+		char *expanded;
+
+		end = find_end_of_choice(choice);
+		expanded = psprintf("%.*s%.*s%s", (int) (opening - text), text,
+							(int) (end - choice), choice, closing + 1);
+		add_alternatives(pattern, top, expanded, count);
+		pfree(expanded);
+	}
+}
+
+static JsonlEntry *
+look_up(JsonlStore *store, const char *path, size_t length)
+{
+	JsonlEntry *entry = palloc0(sizeof(JsonlEntry));
+
+	while (length > 1 && path[length - 1] == '/')
+		length--;
+	entry->file.path = pnstrdup(path, length);
+	store->examine(store, entry);
+	return entry;
+}
+
+static void
+raise_missing(const char *kind, const char *path, const JsonlEntry *entry)
+{
+	const char *name = jsonl_printable_name(path);
+
+	errno = entry->file.state.error			? entry->file.state.error :
+			entry->kind == JSONL_ENTRY_NONE ? ENOENT :
+											  ENOTDIR;
+	ereport(ERROR,
+			(errcode_for_file_access(),
+			 errmsg("could not open %s \"%s\" for reading: %m", kind, name)));
+}
+
+/*
+ * Leading folders are fixed while they have no wildcard or exist as named.  A
+ * remote store has no folders that could be missing.
+ */
+static size_t
+fixed_length(const JsonlPattern *pattern)
+{
+	const char *text = pattern->text;
+	const char *rest = text + strlen(pattern->store->base);
+
+	for (const char *slash; (slash = strchr(rest, '/')) != NULL;
+		 rest = slash + 1)
+	{
+		bool has_wildcard =
+			strcspn(rest, pattern->store->list ? WILDCARDS "{" : "{") <
+			(size_t) (slash - rest);
+		const JsonlEntry *entry =
+			pattern->store->is_remote ?
+				NULL :
+				look_up(pattern->store, text, slash + 1 - text);
+
+		if (entry && entry->kind == JSONL_ENTRY_FOLDER)
+			continue;
+		if (has_wildcard)
+			break;
+		if (entry)
+			raise_missing("folder", pnstrdup(text, slash + 1 - text), entry);
+	}
+	return rest - text;
+}
+
+/* A path that exists is literal.  Asking a remote store would cost a request.
+ */
+static bool
+prepare_as_literal(JsonlPattern *pattern)
+{
+	const char *text = pattern->text;
+	const char *own = text + strlen(pattern->store->base);
+	bool has_wildcard =
+		strpbrk(own, pattern->store->list ? WILDCARDS "{" : "{") != NULL;
+	bool has_slash = text[strlen(text) - 1] == '/';
+	JsonlEntry *entry;
+
+	if (pattern->store->is_remote && has_wildcard && strpbrk(own, "*{"))
+		return false;
+	entry = look_up(pattern->store, text, strlen(text));
+	if (entry->kind == JSONL_ENTRY_FOLDER)
+	{
+		pattern->states = add_state(NIL, &everything, NIL, false);
+		pattern->top = has_slash ? text : psprintf("%s/", text);
+	}
+	else if (entry->kind != JSONL_ENTRY_NONE && !entry->file.state.error &&
+			 !has_slash)
+	{
+		pattern->only = entry;
+		pattern->top = "";
+	}
+	else if (!has_wildcard)
+		raise_missing("file", text, entry);
+	return pattern->top != NULL;
+}
+
+void
+jsonl_pattern_prepare(JsonlPattern *pattern)
+{
+	MemoryContext caller = MemoryContextSwitchTo(pattern->context);
+
+	if (!pattern->top && !prepare_as_literal(pattern))
+	{
+		const char *top = pnstrdup(pattern->text, fixed_length(pattern));
+		int count = 0;
+
+		add_alternatives(pattern, top, pattern->text + strlen(top), &count);
+		pattern->top = top;
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+JsonlPattern *
+jsonl_pattern_create(JsonlStore *store, const char *text)
+{
+	JsonlPattern *pattern = palloc0(sizeof(JsonlPattern));
+
+	pattern->store = store;
+	pattern->text = psprintf("%s%s", store->base, text);
+	pattern->context = CurrentMemoryContext;
+	return pattern;
+}
+
+JsonlPattern *
+jsonl_pattern_of(const JsonlOptions *options)
+{
+	const char *text;
+	JsonlStore *store = jsonl_open_store(options, &text);
+
+	return jsonl_pattern_create(store, text);
+}
