@@ -43,6 +43,7 @@ SCALARS = {
     "zoned": lambda r: '"2024-01-31T01:02:03%s"'
     % r.choice(["Z", "-0730", "\\u002B02"]),
     "fine": lambda r: f'"2024-01-31T01:02:03.123456{r.randint(0, 999):03}Z"',
+    "wrapped": lambda r: '{"$numberLong": "%d"}' % r.getrandbits(62),
 }
 
 
@@ -92,6 +93,8 @@ def parse(text):
 
 def is_equal(got, wanted):
     """Compares a value, as to_json gives it, with the file's."""
+    if isinstance(got, Number) and isinstance(wanted, dict):
+        return got == wanted["$numberLong"]
     if isinstance(wanted, dict):
         return got.keys() == wanted.keys() and all(
             is_equal(got[key], wanted[key]) for key in wanted
@@ -136,6 +139,17 @@ def without_blanks(value):
     return {key: member for key, member in kept.items() if member not in (None, {})}
 
 
+def as_written(columns, row):
+    """Lets each NAME_exact stand in for NAME, once that is seen to agree."""
+    kept = []
+    for name, type_name, path, note in columns:
+        if note and note.startswith("as written"):
+            inexact = row.pop(kept.pop()[0])
+            assert inexact is not None or row[name] is None or path == "$", name
+        kept.append((name, type_name, path))
+    return kept
+
+
 class Inference(ClusterTest):
     def import_table(self, session, path, depth=1):
         session.execute(
@@ -146,7 +160,7 @@ class Inference(ClusterTest):
 
     def check_row(self, columns, row, text):
         left = parse(text)
-        for name, type_name, path in columns:
+        for name, type_name, path in as_written(columns, row):
             got = row.pop(name)
             if path is None:
                 rest, wanted = without_blanks(got or {}), without_blanks(left)
@@ -172,10 +186,11 @@ class Inference(ClusterTest):
         depth = r.choice([1, 2, 5])
         self.import_table(session, path, depth)
         columns = session.execute(
-            "SELECT column_name, type, path FROM jsonl_describe(%s, depth => %s)",
+            "SELECT column_name, type, path, note "
+            "FROM jsonl_describe(%s, depth => %s)",
             [str(path), depth],
         ).fetchall()
-        for name, _, _ in columns:
+        for name, *_ in columns:
             self.assertRegex(name, r"^(?!\d)[^\WA-Z]+$")
         rows = session.execute("SELECT to_json(t.*)::text FROM t").fetchall()
         for (row,), line in zip(rows, lines, strict=True):
