@@ -13,7 +13,8 @@
 
 #include "base/memory.h"
 #include "import/import.h"
-#include "store/source.h"
+#include "input/content.h"
+#include "store/listing.h"
 #include "json/scanner.h"
 #include "json/tokens.h"
 
@@ -229,32 +230,38 @@ judge(Window *window, const char *path)
 			   JSONL_HOLDS_LINES;
 }
 
+typedef struct Question
+{
+	const JsonlOptions *options;
+	JsonlStore *store;
+	const JsonlFile *file;
+	JsonlContent content;
+} Question;
+
+static void
+open_and_judge(void *argument)
+{
+	Question *question = argument;
+	JsonlSource *stored =
+		question->store->open(question->store, question->file);
+	bool is_plain;
+	Window window = {jsonl_open_content(stored, question->options, &is_plain)};
+
+	initStringInfo(&window.buffer);
+	question->content = judge(&window, question->file->path);
+}
+
 JsonlContent
-jsonl_judge_content(const JsonlOptions *options, const char *path)
+jsonl_judge_content(const JsonlOptions *options, JsonlStore *store,
+					const JsonlFile *file)
 {
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw content", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	volatile JsonlContent content = JSONL_HOLDS_UNKNOWN;
+	Question question = {options, store, file, JSONL_HOLDS_UNKNOWN};
 
-	PG_TRY();
-	{
-		bool is_plain;
-		Window window = {jsonl_open_content(jsonl_open_file(path, NULL),
-											options, &is_plain)};
-
-		initStringInfo(&window.buffer);
-		content = judge(&window, path);
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(caller);
-		if (geterrcode() == ERRCODE_QUERY_CANCELED)
-			PG_RE_THROW();
-		FlushErrorState();
-	}
-	PG_END_TRY();
+	jsonl_attempt(open_and_judge, &question);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
-	return content;
+	return question.content;
 }

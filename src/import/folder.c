@@ -6,21 +6,26 @@
  */
 #include "postgres.h"
 
-#include <sys/stat.h>
-
 #include "foreign/fdwapi.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
-#include "storage/fd.h"
 
 #include "base/encoding.h"
 #include "import/import.h"
 #include "infer/names.h"
 #include "store/listing.h"
 
+typedef struct Folder
+{
+	const JsonlOptions *options;
+	JsonlStore *store;
+	const char *path; /* with its final slash */
+} Folder;
+
 typedef struct Entry
 {
-	char *path;
+	JsonlEntry *listed;
+	const char *path;
 	const char *natural_name; /* the table's, if no other wants that */
 	const char *name;
 	bool is_folder;
@@ -28,34 +33,51 @@ typedef struct Entry
 } Entry;
 
 static int
-compare_names(const ListCell *a, const ListCell *b)
+compare_paths(const ListCell *a, const ListCell *b)
 {
-	return strcmp(lfirst(a), lfirst(b));
+	return strcmp(((JsonlEntry *) lfirst(a))->file.path,
+				  ((JsonlEntry *) lfirst(b))->file.path);
 }
 
-static List *
-list_names(const char *folder)
+static Folder
+open_folder(const JsonlOptions *options, const char *name)
 {
-	DIR *directory = AllocateDir(folder);
-	struct dirent *found;
-	List *names = NIL;
+	const char *option = options->is_confined ? "files" : "filename";
+	JsonlOptions *own = palloc(sizeof(JsonlOptions));
+	JsonlEntry entry = {0};
+	JsonlStore *store;
+	char *path;
 
-	if (!directory)
+	*own = *options;
+	jsonl_set_filename(own, name);
+	store = jsonl_open_store(own, &name);
+	if (!store->list)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("cannot list a folder over HTTP"),
+						errhint("Import one table, with the option \"%s\".",
+								option)));
+	if (*store->base && (strcmp(name, ".") == 0 || !*name))
+		return (Folder){options, store, store->base};
+
+	entry.file.path = path = psprintf("%s%s", store->base, name);
+	for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+		path[--length] = '\0';
+	store->examine(store, &entry);
+	if (entry.kind != JSONL_ENTRY_FOLDER)
+	{
+		errno = entry.file.state.error		   ? entry.file.state.error :
+				entry.kind == JSONL_ENTRY_NONE ? ENOENT :
+												 ENOTDIR;
 		ereport(
 			ERROR,
 			(errcode_for_file_access(),
-			 errmsg("could not open directory \"%s\": %m", folder),
+			 errmsg("could not open directory \"%s\": %m", path),
 			 errhint(
-				 "The schema's name is a folder's path.  For one file or a pattern, use the option \"filename\".")));
-	while ((found = ReadDir(directory, folder)))
-	{
-		if (!jsonl_is_hidden_name(found->d_name))
-			names = lappend(names, pstrdup(found->d_name));
-		CHECK_FOR_INTERRUPTS();
+				 "The schema's name is a folder's path.  For one file or a pattern, use the option \"%s\".",
+				 option)));
 	}
-	FreeDir(directory);
-	list_sort(names, compare_names);
-	return names;
+	return (Folder){options, store,
+					strcmp(path, "/") == 0 ? path : psprintf("%s/", path)};
 }
 
 /* A damaged data file must be reported by the reader, not left out. */
@@ -70,20 +92,20 @@ is_data(const char *path, JsonlContent content)
 }
 
 static Entry *
-make_entry(const JsonlOptions *options, const char *folder, const char *name)
+make_entry(const Folder *folder, JsonlEntry *listed, const char *name)
 {
 	Entry *entry = palloc0(sizeof(Entry));
-	struct stat status;
-	bool exists;
 
-	entry->path = psprintf("%s%s%s", folder,
-						   folder[strlen(folder) - 1] == '/' ? "" : "/", name);
-	exists = stat(entry->path, &status) == 0;
-	entry->is_folder = exists && S_ISDIR(status.st_mode);
+	if (!listed->is_examined && listed->kind == JSONL_ENTRY_FILE)
+		folder->store->examine(folder->store, listed);
+	entry->listed = listed;
+	entry->path = listed->file.path;
+	entry->is_folder = listed->kind == JSONL_ENTRY_FOLDER;
 	entry->natural_name = jsonl_clip_name(
 		entry->is_folder ? name : pnstrdup(name, jsonl_stem_length(name)));
-	if (exists && S_ISREG(status.st_mode))
-		entry->content = jsonl_judge_content(options, entry->path);
+	if (listed->kind == JSONL_ENTRY_FILE)
+		entry->content =
+			jsonl_judge_content(folder->options, folder->store, &listed->file);
 	return entry;
 }
 
@@ -153,13 +175,13 @@ first_of(List *paths)
 }
 
 static void
-narrow(JsonlImport *import, List *wanted, List *unwanted)
+narrow(JsonlImport *import, const char *folder, List *wanted, List *unwanted)
 {
 	char *names = jsonl_names_pattern(wanted, unwanted);
 
 	if (names)
-		import->filename = psprintf(
-			"%s/**/%s", jsonl_escape_pattern(import->filename), names);
+		import->filename =
+			psprintf("%s/**/%s", jsonl_escape_pattern(folder), names);
 	ereport(
 		NOTICE,
 		(errmsg("table \"%s\" reads \"%s\"", import->name, import->filename),
@@ -170,18 +192,24 @@ narrow(JsonlImport *import, List *wanted, List *unwanted)
 
 /* False if the subfolder has no data.  An empty file may soon have some. */
 static bool
-survey_folder(const JsonlOptions *options, JsonlImport *import)
+survey_folder(const Folder *folder, const char *name, JsonlImport *import)
 {
+	const JsonlOptions *options = folder->options;
+	const char *below =
+		import->filename +
+		(options->is_confined ? 0 : strlen(folder->store->base));
 	List *wanted = NIL;
 	List *unwanted = NIL;
 	List *documents = NIL;
 	bool has_data = false;
 	ListCell *cell;
 
-	foreach(cell, jsonl_list_files(import->filename, false))
+	foreach(cell, jsonl_list_files(jsonl_pattern_create(folder->store, below)))
 	{
-		char *path = lfirst(cell);
-		JsonlContent content = jsonl_judge_content(options, path);
+		const JsonlFile *file = lfirst(cell);
+		char *path = unconstify(char *, file->path);
+		JsonlContent content =
+			jsonl_judge_content(options, folder->store, file);
 
 		has_data |= is_data(path, content);
 		if (content >= JSONL_HOLDS_ARRAY)
@@ -196,7 +224,7 @@ survey_folder(const JsonlOptions *options, JsonlImport *import)
 	if (!has_data)
 		return false;
 	if (unwanted)
-		narrow(import, wanted, unwanted);
+		narrow(import, name, wanted, unwanted);
 
 	/* That layout reads lines too, whereas lines would lose a document. */
 	import->is_document =
@@ -210,16 +238,32 @@ survey_folder(const JsonlOptions *options, JsonlImport *import)
 }
 
 static JsonlImport *
-import_for(const JsonlOptions *options, const Entry *entry)
+import_for(const Folder *folder, const Entry *entry)
 {
+	const JsonlOptions *options = folder->options;
+	JsonlStore *store = folder->store;
+	const char *name =
+		entry->path + (options->is_confined ? strlen(store->base) : 0);
+	char *escaped = jsonl_escape_pattern(name);
 	JsonlImport *import = palloc(sizeof(JsonlImport));
 
 	*import = (JsonlImport){.name = entry->name,
-							.filename = entry->path,
+							.filename = name,
 							.is_document =
 								options->layout == JSONL_LAYOUT_TO_INFER &&
 								entry->content >= JSONL_HOLDS_ARRAY};
-	if (!entry->name || (entry->is_folder && !survey_folder(options, import)))
+
+	/* Only a local path is taken as it is wherever it exists. */
+	if (store->is_remote && strcmp(escaped, name) != 0)
+		import->filename =
+			entry->is_folder ? psprintf("%s/", escaped) : escaped;
+
+	/* The table will name the link outright, and so trust it. */
+	if (entry->name && entry->listed->is_link &&
+		!entry->listed->file.state.error)
+		store->resolve(store, entry->listed, folder->path);
+	if (!entry->name ||
+		(entry->is_folder && !survey_folder(folder, name, import)))
 	{
 		pass_over(entry->path, entry->is_folder ? "holds no JSON files" :
 							   entry->content == JSONL_HOLDS_UNKNOWN ?
@@ -235,22 +279,32 @@ import_for(const JsonlOptions *options, const Entry *entry)
 }
 
 List *
-jsonl_folder_imports(const JsonlOptions *options, const char *folder,
+jsonl_folder_imports(const JsonlOptions *options, const char *path,
 					 ImportForeignSchemaStmt *statement)
 {
-
+	Folder folder = open_folder(options, path);
+	List *listed = folder.store->list(folder.store, folder.path, "", false);
 	List *entries = NIL;
 	List *imports = NIL;
 	ListCell *cell;
 
-	foreach(cell, list_names(folder))
+	list_sort(listed, compare_paths);
+	foreach(cell, listed)
 	{
-		const char *name = lfirst(cell);
+		JsonlEntry *found = lfirst(cell);
+		const char *name = found->file.path + strlen(folder.path);
 
-		if (pg_verifymbstr(name, (int) strlen(name), true))
-			entries = lappend(entries, make_entry(options, folder, name));
+		if (jsonl_is_hidden_name(name))
+		{
+			if (jsonl_promise_of_name(name) >= JSONL_NAMED_JSON &&
+				statement->list_type != FDW_IMPORT_SCHEMA_LIMIT_TO)
+				pass_over(found->file.path, "has a hidden name");
+		}
+		else if (pg_verifymbstr(name, (int) strlen(name), true))
+			entries = lappend(entries, make_entry(&folder, found, name));
 		else
-			pass_over(name, "is not a name in the server's encoding");
+			pass_over(found->file.path,
+					  "is not a name in the server's encoding");
 		CHECK_FOR_INTERRUPTS();
 	}
 	report_unknown_tables(statement->table_list, name_entries(entries));
@@ -261,7 +315,7 @@ jsonl_folder_imports(const JsonlOptions *options, const char *folder,
 
 		if (IsImportableForeignTable(
 				entry->name ? entry->name : entry->natural_name, statement) &&
-			(import = import_for(options, entry)))
+			(import = import_for(&folder, entry)))
 			imports = lappend(imports, import);
 	}
 	return imports;

@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include <sys/stat.h>
-
 #include "commands/defrem.h"
 #include "foreign/fdwapi.h"
 
@@ -59,18 +57,14 @@ name_table_in_messages(void *name)
 
 /* A named file's one-line array stays one row, which a NOTICE explains. */
 static bool
-has_a_document(const JsonlOptions *options, List *paths)
+has_a_document(const JsonlOptions *options, JsonlStore *store, List *files)
 {
-	int step = list_length(paths) / MOST_JUDGED + 1;
+	int step = list_length(files) / MOST_JUDGED + 1;
 
-	for (int i = 0; i < list_length(paths); i += step)
+	for (int i = 0; i < list_length(files); i += step)
 	{
-		struct stat status;
-
-		if (stat(list_nth(paths, i), &status) == 0 &&
-			S_ISREG(status.st_mode) &&
-			jsonl_judge_content(options, list_nth(paths, i)) ==
-				JSONL_HOLDS_DOCUMENT)
+		if (jsonl_judge_content(options, store, list_nth(files, i)) ==
+			JSONL_HOLDS_DOCUMENT)
 			return true;
 	}
 	return false;
@@ -79,17 +73,18 @@ has_a_document(const JsonlOptions *options, List *paths)
 JsonlProfile *
 jsonl_begin_import(JsonlImport *import, JsonlOptions options)
 {
-	List *paths = NIL;
+	JsonlProfile *profile;
 
 	if (import->filename)
 		jsonl_set_filename(&options, import->filename);
-	if (options.filename)
-		paths = jsonl_list_files(options.filename, false);
-	if (!import->filename && options.layout == JSONL_LAYOUT_TO_INFER)
-		import->is_document = has_a_document(&options, paths);
+	profile = jsonl_profile_create(&options, import->name);
+	if (options.filename && !import->filename &&
+		options.layout == JSONL_LAYOUT_TO_INFER)
+		import->is_document =
+			has_a_document(&options, profile->pattern->store, profile->files);
 	if (import->is_document)
-		options.layout = JSONL_LAYOUT_DOCUMENT;
-	return jsonl_profile_create(&options, paths, import->name, false);
+		profile->options.layout = JSONL_LAYOUT_DOCUMENT;
+	return profile;
 }
 
 static char *

@@ -34,6 +34,7 @@ typedef struct JsonlImport
 {
 	const char *name;	  /* NULL if it is only described */
 	const char *filename; /* NULL if the options name the input */
+
 	bool is_document;
 } JsonlImport;
 
@@ -51,7 +52,8 @@ extern List *jsonl_folder_imports(const JsonlOptions *options,
 
 /* content.c */
 extern JsonlContent jsonl_judge_content(const JsonlOptions *options,
-										const char *path);
+										JsonlStore *store,
+										const JsonlFile *file);
 
 /* file_names.c */
 extern JsonlPromise jsonl_promise_of_name(const char *path);

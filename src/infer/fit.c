@@ -109,40 +109,37 @@ try_lines(JsonlFit *fit)
 }
 
 static void
-try_folders(JsonlFit *fit, JsonlColumnFit *column_fit)
+try_file(JsonlFit *fit, const JsonlFile *file)
 {
-	JsonlColumn *column = column_fit->column;
+	JsonlPattern *pattern = fit->profile->pattern;
+	JsonlFileValues values =
+		jsonl_file_values(&fit->columns, pattern, file->path, &file->state);
+
+	for (int i = -1; (i = bms_next_member(values.bad, i)) >= 0;)
+	{
+		JsonlColumnFit *column_fit = &fit->fits[i];
+		const char **finding =
+			values.problems[i].sqlstate == ERRCODE_NOT_NULL_VIOLATION ?
+				&column_fit->missing_value :
+				&column_fit->bad_value;
+
+		if (!*finding)
+			*finding = finding_at(
+				fit, psprintf("file \"%s\"", jsonl_printable_name(file->path)),
+				values.problems[i].reason);
+	}
+}
+
+static void
+try_files(JsonlFit *fit)
+{
 	JsonlArena *arena = &fit->columns.conversion.arena;
 	MemoryContext caller = MemoryContextSwitchTo(arena->context);
 	ListCell *cell;
 
-	foreach(cell, fit->profile->partitions)
+	foreach(cell, fit->profile->files)
 	{
-		JsonlField *field = lfirst(cell);
-
-		if (strcmp(field->name, column->options.partition) == 0)
-		{
-			column_fit->values = field;
-			column_fit->is_matched = true;
-		}
-	}
-	foreach(cell, fit->profile->paths)
-	{
-		const char **finding;
-
-		jsonl_set_file_value(&fit->columns, column, lfirst(cell));
-		finding = !column->file_string && column->not_null ?
-					  &column_fit->missing_value :
-					  &column_fit->bad_value;
-		if (!column->file_value_is_good)
-		{
-			const char *reason = conversion_problem(fit);
-			const char *name = jsonl_printable_name(lfirst(cell));
-
-			if (!*finding)
-				*finding =
-					finding_at(fit, psprintf("file \"%s\"", name), reason);
-		}
+		try_file(fit, lfirst(cell));
 		jsonl_arena_reset(arena);
 		CHECK_FOR_INTERRUPTS();
 	}
@@ -165,6 +162,7 @@ prepare_column(JsonlFit *fit, Relation table, int index)
 	JsonlColumn *column = &fit->columns.all[index];
 	JsonlColumnFit *column_fit = &fit->fits[index];
 	JsonlProfile *profile = fit->profile;
+	ListCell *cell;
 
 	column_fit->column = column;
 	column_fit->attribute = TupleDescAttr(RelationGetDescr(table), index);
@@ -172,8 +170,16 @@ prepare_column(JsonlFit *fit, Relation table, int index)
 		column->origin != JSONL_FROM_PARTITION)
 		return;
 	column_fit->values = jsonl_profile_loose_field(profile);
-	if (column->origin == JSONL_FROM_PARTITION)
-		try_folders(fit, column_fit);
+	foreach(cell, column->options.partition ? profile->partitions : NIL)
+	{
+		JsonlField *field = lfirst(cell);
+
+		if (strcmp(field->name, column->options.partition) == 0)
+		{
+			column_fit->values = field;
+			column_fit->is_matched = true;
+		}
+	}
 	profile->depth = Max(profile->depth, level_of(column->rule.exact));
 	profile->depth = Max(profile->depth, level_of(column->rule.nested));
 }
@@ -199,8 +205,10 @@ jsonl_measure_fit(Relation table)
 {
 	JsonlFit *fit = palloc0(sizeof(JsonlFit));
 	JsonlOptions *options = jsonl_table_options(RelationGetRelid(table));
-	JsonlReaderSpec spec = {
-		.options = options, .table = table, .needed = bms_make_singleton(0)};
+	JsonlShape *shape = jsonl_shape_of_table(table, options);
+	JsonlReaderSpec spec = {.options = options,
+							.shape = shape,
+							.needed = jsonl_all_columns(shape)};
 
 	/* Malformed lines are for jsonl_rejects() to tell. */
 	options->reject = JSONL_REJECT_SKIP;
@@ -211,12 +219,14 @@ jsonl_measure_fit(Relation table)
 	options->depth = 2;
 
 	jsonl_columns_init(&fit->columns, &spec);
-	fit->profile = jsonl_profile_create(options, NIL, NULL, true);
+	fit->profile = jsonl_profile_create(options, shape->name);
+	fit->profile->is_quiet = true;
 	fit->profile->wants_lines = true;
 	fit->profile->most_keys += fit->columns.count;
 	fit->fits = palloc0(fit->columns.count * sizeof(JsonlColumnFit));
 	for (int i = 0; i < fit->columns.count; i++)
 		prepare_column(fit, table, i);
+	try_files(fit);
 	try_lines(fit);
 	for (int i = 0; i < fit->columns.count; i++)
 		mark_what_is_read(&fit->fits[i]);

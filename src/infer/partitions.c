@@ -1,6 +1,6 @@
 /*
  * partitions.c
- *	  The part of a profile that comes from NAME=value folders.
+ *	  The part of a profile that comes from NAME=value folders and ${name}s.
  *
  * Every listed file counts, sampled or not.  The result is in the current
  * memory context.
@@ -9,6 +9,7 @@
 
 #include "access/htup_details.h"
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "base/encoding.h"
 #include "infer/profile.h"
@@ -43,7 +44,7 @@ examine_folder_value(const char *value)
 }
 
 static JsonlField *
-find_or_add_field(List **fields, const char *name)
+find_or_add_field(List **fields, JsonlText name)
 {
 	JsonlField *field;
 	ListCell *cell;
@@ -51,7 +52,8 @@ find_or_add_field(List **fields, const char *name)
 	foreach(cell, *fields)
 	{
 		field = lfirst(cell);
-		if (strcmp(field->name, name) == 0)
+		if (strlen(field->name) == name.length &&
+			memcmp(field->name, name.start, name.length) == 0)
 			return field;
 	}
 	if (list_length(*fields) >= MaxHeapAttributeNumber)
@@ -60,41 +62,51 @@ find_or_add_field(List **fields, const char *name)
 				 errmsg("the NAME=value folders have more than %d names",
 						MaxHeapAttributeNumber)));
 	field = palloc0(sizeof(JsonlField));
-	field->name = name;
+	field->name = pnstrdup(name.start, name.length);
 	*fields = lappend(*fields, field);
 	return field;
 }
 
-List *
-jsonl_profile_partitions(List *paths)
+static void
+add_value(List **fields, const JsonlPathValue *found)
 {
+	JsonlText name = {found->name, strlen(found->name)};
+	JsonlField *field;
+
+	/* No option could hold such a name. */
+	if (jsonl_valid_utf8_prefix(name.start, name.length) < name.length ||
+		!jsonl_to_server(&name))
+		return;
+	field = find_or_add_field(fields, name);
+	if (!found->value)
+		return;
+	if (!field->example)
+		field->example = pstrdup(
+			jsonl_printable((JsonlText){found->value, strlen(found->value)}));
+	field->traits |= examine_folder_value(found->value);
+}
+
+List *
+jsonl_profile_partitions(JsonlPattern *pattern, List *files)
+{
+	MemoryContext scratch = AllocSetContextCreate(
+		CurrentMemoryContext, "jsonl_fdw partitions", ALLOCSET_SMALL_SIZES);
 	List *fields = NIL;
+	ListCell *file;
 	ListCell *cell;
 
-	foreach(cell, paths)
+	foreach(file, files)
 	{
-		const char *path = lfirst(cell);
-		char *name;
-		char *value;
+		MemoryContext caller = MemoryContextSwitchTo(scratch);
+		List *values =
+			jsonl_path_values(pattern, ((JsonlFile *) lfirst(file))->path);
 
-		while (jsonl_next_partition(&path, &name, &value))
-		{
-			JsonlText text = {name, strlen(name)};
-			JsonlField *field;
-
-			/* No option could hold such a name. */
-			if (jsonl_valid_utf8_prefix(name, text.length) < text.length ||
-				!jsonl_to_server(&text))
-				continue;
-			field =
-				find_or_add_field(&fields, pnstrdup(text.start, text.length));
-			if (value && !field->example)
-				field->example =
-					jsonl_printable((JsonlText){value, strlen(value)});
-			if (value)
-				field->traits |= examine_folder_value(value);
-		}
+		MemoryContextSwitchTo(caller);
+		foreach(cell, values)
+			add_value(&fields, lfirst(cell));
+		MemoryContextReset(scratch);
 		CHECK_FOR_INTERRUPTS();
 	}
+	MemoryContextDelete(scratch);
 	return fields;
 }

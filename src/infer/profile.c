@@ -92,22 +92,15 @@ bad_character_trait(const JsonlOptions *options)
 }
 
 JsonlProfile *
-jsonl_profile_create(const JsonlOptions *options, List *paths,
-					 const char *table, bool is_quiet)
+jsonl_profile_create(const JsonlOptions *options, const char *table)
 {
 	JsonlProfile *profile = palloc0(sizeof(JsonlProfile));
-	JsonlReaderSpec spec = {.options = &profile->options,
-							.paths = paths,
-							.sample_size = options->sample_size,
-							.may_show_text = true,
-							.is_quiet = is_quiet};
 
-	if (!paths && options->filename)
-		spec.paths = jsonl_list_files(options->filename, false);
 	profile->options = *options;
 	profile->options.layout = Max(options->layout, JSONL_LAYOUT_LINES);
 	profile->options.bad_characters =
 		Max(options->bad_characters, JSONL_BAD_CHARACTERS_REJECT);
+	profile->table = table;
 	profile->subject = table ? psprintf("table \"%s\"", table) : "the table";
 	profile->depth = options->depth;
 	profile->most_keys = JSONL_MOST_KEY_COLUMNS;
@@ -122,10 +115,32 @@ jsonl_profile_create(const JsonlOptions *options, List *paths,
 	profile->root->path = profile->rest->path =
 		options->root ? options->root : "$";
 	profile->ignored = jsonl_profile_loose_field(profile);
-	profile->paths = spec.paths;
-	profile->partitions = jsonl_profile_partitions(spec.paths);
-	profile->reader = jsonl_reader_create(&spec);
+	if (options->filename)
+	{
+		profile->pattern = jsonl_pattern_of(&profile->options);
+		profile->files = jsonl_list_files(profile->pattern);
+		profile->partitions =
+			jsonl_profile_partitions(profile->pattern, profile->files);
+	}
 	return profile;
+}
+
+static void
+start_reading(JsonlProfile *profile)
+{
+	MemoryContext caller = MemoryContextSwitchTo(profile->context);
+	JsonlShape *shape = palloc0(sizeof(JsonlShape));
+
+	shape->name = profile->table;
+	profile->reader = jsonl_reader_create(
+		&(JsonlReaderSpec){.options = &profile->options,
+						   .shape = shape,
+						   .pattern = profile->pattern,
+						   .files = profile->files,
+						   .sample_size = profile->options.sample_size,
+						   .may_show_text = true,
+						   .is_quiet = profile->is_quiet});
+	MemoryContextSwitchTo(caller);
 }
 
 /* A copy in the profile's context, which whole words can be read from. */
@@ -432,18 +447,20 @@ jsonl_profile_next_line(JsonlProfile *profile)
 {
 	JsonlText row;
 
+	if (!profile->reader)
+		start_reading(profile);
 	if (!jsonl_reader_next_row(profile->reader, NULL, NULL))
 	{
-		profile->is_sampled = jsonl_reader_sampled(profile->reader);
+		profile->is_sampled =
+			jsonl_input_sampled(jsonl_reader_input(profile->reader));
 		jsonl_reader_end(profile->reader);
 		profile->reader = NULL;
 		prune(profile->root);
 		return false;
 	}
 	profile->rows++;
-	profile->line_is_suspect =
-		jsonl_reader_may_hold_bad_character(profile->reader) ||
-		!jsonl_server_takes_utf8();
+	profile->line_is_suspect = jsonl_reader_may_hold_oddity(profile->reader) ||
+							   !jsonl_server_takes_utf8();
 	row = jsonl_reader_json(profile->reader);
 	profile->non_objects += *row.start != '{';
 	profile->has_news = false;
@@ -478,7 +495,7 @@ jsonl_profile_location(JsonlProfile *profile)
 char *
 jsonl_profile_place(const JsonlProfile *profile, JsonlLocation location)
 {
-	if (list_length(profile->paths) > 1)
+	if (list_length(profile->files) > 1)
 		return psprintf("line %lld of %s", (long long) location.line,
 						location.label);
 	return psprintf("line %lld", (long long) location.line);

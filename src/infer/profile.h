@@ -74,19 +74,22 @@ typedef struct JsonlObjectArray
 
 typedef struct JsonlProfile
 {
-	JsonlOptions options; /* with nothing left to infer */
-	const char *subject;  /* for messages, such as: table "a" */
+	const char *table;	 /* NULL if it has no name */
+	const char *subject; /* for messages, such as: table "a" */
 
 	/* Settings, which may be changed before the first line. */
+	JsonlOptions options; /* with nothing left to infer */
+	bool is_quiet;
 	int64 depth;
 	int most_keys;
 	bool wants_lines; /* line numbers can be costly in a sample */
 
-	JsonlField *root; /* whole lines */
-	JsonlField *rest; /* the top-level keys that got no field */
-	List *partitions; /* of JsonlField */
-	List *paths;
-	List *arrays; /* of JsonlObjectArray */
+	JsonlField *root;	   /* whole lines */
+	JsonlField *rest;	   /* the top-level keys that got no field */
+	List *partitions;	   /* of JsonlField */
+	JsonlPattern *pattern; /* NULL for a program */
+	List *files;		   /* of JsonlFile */
+	List *arrays;		   /* of JsonlObjectArray */
 	int64 rows;
 	int64 non_objects; /* among the rows */
 	bool is_sampled;
@@ -107,13 +110,9 @@ typedef struct JsonlProfile
 	int64 located_row;
 } JsonlProfile;
 
-/*
- * Start on the options' filename or program.  Roles are the caller's business.
- * "paths" may hold the files that the filename means, to save a listing.
- */
+/* List the options' files.  Roles are the caller's business. */
 extern JsonlProfile *jsonl_profile_create(const JsonlOptions *options,
-										  List *paths, const char *table,
-										  bool is_quiet);
+										  const char *table);
 
 /* Take in the next line, or let go of the input and return false. */
 extern bool jsonl_profile_next_line(JsonlProfile *profile);
@@ -142,7 +141,7 @@ extern char *jsonl_member_path(const char *path, const char *key);
 /* arrays.c: add those of a row to the profile's. */
 extern void jsonl_profile_arrays(JsonlProfile *profile, const char *row);
 
-/* partitions.c: a field for each name of a NAME=value folder. */
-extern List *jsonl_profile_partitions(List *paths);
+/* partitions.c: a field for each NAME=value folder and ${name}. */
+extern List *jsonl_profile_partitions(JsonlPattern *pattern, List *files);
 
 #endif

@@ -176,34 +176,22 @@ jsonl_examine_wrapper(const char *object)
 	return traits ? traits | JSONL_HAS_WRAPPER | JSONL_LIKE_NO_EPOCH : 0;
 }
 
-/* Pass a container, and suspect any number that may be oversized. */
+/*
+ * Pass a container, and suspect a number with too many digits.  Such a run of
+ * digits cannot hide between the probes.  The scanner tells of long exponents.
+ */
 static JsonlExamined
 examine_container(const char *opening, JsonlTraits traits)
 {
-	static const bool is_stop[256] = {
-		['"'] = true, ['{'] = true, ['}'] = true, ['['] = true,
-		[']'] = true, ['e'] = true, ['E'] = true};
-	const char *at = opening + 1;
+	const size_t step = MOST_FRACTION_DIGITS / 4;
+	const char *end = jsonl_container_end(opening);
 
-	for (int depth = 1; depth > 0;)
+	for (size_t at = step; at + step < (size_t) (end - opening); at += step)
 	{
-		const char *from = at;
-
-		while (!is_stop[(unsigned char) *at])
-			at++;
-		if (unlikely(at - from > MOST_FRACTION_DIGITS - 1000))
-			traits |= JSONL_IS_SUSPECT;
-		if (*at == '"')
-		{
-			at = jsonl_string_end(at);
-			continue;
-		}
-		depth += jsonl_is_opening(*at) - jsonl_is_closing(*at);
-		if ((*at | 0x20) == 'e' && pass_digits(at + 2) - at > 4)
-			traits |= JSONL_IS_SUSPECT;
-		at++;
+		if (unlikely(pass_digits(opening + at) >= opening + at + step))
+			return (JsonlExamined){end, traits | JSONL_IS_SUSPECT};
 	}
-	return (JsonlExamined){at, traits};
+	return (JsonlExamined){end, traits};
 }
 
 /* Any value, without regard to the elements of an array. */
