@@ -7,10 +7,11 @@
 #include "postgres.h"
 
 #include "utils/builtins.h"
+#include "utils/json.h"
 #include "utils/jsonpath.h"
 
+#include "base/encoding.h"
 #include "base/path_option.h"
-#include "json/json.h"
 
 static bool
 read_subscript(JsonPathItem *item, JsonlPathStep *step)
@@ -57,32 +58,38 @@ parse_jsonpath(const char *path)
 }
 
 static bool
-read_steps(const char *path, List **steps)
+read_steps(const char *path, JsonlPathSteps *result)
 {
 	JsonPath *parsed = parse_jsonpath(path);
+	JsonlPathStep *steps =
+		palloc0(Min(strlen(path), JSONL_MAX_DEPTH) * sizeof(JsonlPathStep));
 	JsonPathItem item;
 	JsonPathItem next;
 	bool valid;
 
-	*steps = NIL;
+	*result = (JsonlPathSteps){steps, 0};
 	if (!parsed)
 		return false;
 	jspInit(&item, parsed);
 	valid = item.type == jpiRoot;
 	while (valid && jspGetNext(&item, &next))
 	{
-		JsonlPathStep *step = palloc0(sizeof(JsonlPathStep));
+		JsonlPathStep *step = &steps[result->count];
 
 		item = next;
-		if (item.type == jpiKey)
-			step->key = jspGetString(&item, NULL);
+		if (result->count++ == JSONL_MAX_DEPTH)
+			valid = false;
+		else if (item.type == jpiKey)
+		{
+			step->key.start = jsonl_to_utf8(jspGetString(&item, NULL));
+			step->key.length = strlen(step->key.start);
+		}
 		else if (item.type == jpiAnyArray)
 			step->kind = JSONL_TO_EACH;
 		else
 			valid = item.type == jpiIndexArray && read_subscript(&item, step);
-		*steps = lappend(*steps, step);
 	}
-	return valid && list_length(*steps) <= JSONL_MAX_DEPTH;
+	return valid;
 }
 
 /* What a.b, jq's .a[] or $.a[-1] would be as a jsonpath. */
@@ -108,10 +115,10 @@ respell(const char *path)
 	return out->data;
 }
 
-List *
+JsonlPathSteps
 jsonl_parse_path_option(const char *option, const char *path)
 {
-	List *steps;
+	JsonlPathSteps steps;
 	bool can_mend;
 
 	if (read_steps(path, &steps))
@@ -125,5 +132,18 @@ jsonl_parse_path_option(const char *option, const char *path)
 			 errhint("Write it as %s.", respell(path)) :
 			 errhint(
 				 "A path has only member and index steps, as in $.actor.login, $.\"user-agent\", $.tags[0], $.tags[last] or $.items[*].")));
-	return NIL;
+	return steps;
+}
+
+void
+jsonl_append_member_step(StringInfo path, const char *key)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyz"
+								"ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+
+	appendStringInfoChar(path, '.');
+	if (*key && !jsonl_is_digit(*key) && !key[strspn(key, plain)])
+		appendStringInfoString(path, key);
+	else
+		escape_json(path, key);
 }

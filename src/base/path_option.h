@@ -5,24 +5,15 @@
 #ifndef JSONL_PATH_OPTION_H
 #define JSONL_PATH_OPTION_H
 
-#include "nodes/pg_list.h"
+#include "lib/stringinfo.h"
 
-typedef enum JsonlPathStepKind
-{
-	JSONL_TO_MEMBER,
-	JSONL_TO_ELEMENT,
-	JSONL_TO_EACH, /* [*] */
-	JSONL_TO_LAST
-} JsonlPathStepKind;
+#include "json/paths.h"
 
-typedef struct JsonlPathStep
-{
-	JsonlPathStepKind kind;
-	const char *key; /* in the server's encoding; NULL unless a member's */
-	uint32 index;
-} JsonlPathStep;
+/* No steps for "$".  Raises on any other jsonpath. */
+extern JsonlPathSteps jsonl_parse_path_option(const char *option,
+											  const char *path);
 
-/* A list of JsonlPathStep, empty for "$".  Raises on any other jsonpath. */
-extern List *jsonl_parse_path_option(const char *option, const char *path);
+/* Write the step to a member, with quotes where its key needs them. */
+extern void jsonl_append_member_step(StringInfo path, const char *key);
 
 #endif

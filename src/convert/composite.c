@@ -44,8 +44,8 @@ jsonl_prepare_composite(JsonlConverter *converter,
 
 		if (attribute->attisdropped)
 			continue;
-		fields[i].rule =
-			jsonl_rule_for_name(paths, NameStr(attribute->attname));
+		fields[i].rule = jsonl_rule_for_name(paths, &paths->root,
+											 NameStr(attribute->attname));
 		fields[i].converter = jsonl_converter_for_part(
 			attribute->atttypid, attribute->atttypmod, options, converter);
 	}

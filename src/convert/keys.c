@@ -3,15 +3,16 @@
  *	  Which of a line's values a column, or a composite's field, reads.
  *
  * A name nearly always has one loose path to itself, in which the scanner
- *keeps the best of the other spellings.  Where it must share those keys with
- *other paths, it gets one for each kind of match, and the choice is made here.
+ * keeps the best of the other spellings.  Where it must share those keys with
+ * other paths, it gets one for each kind of match, and the choice is made
+ *here.
  *
  * Keys are copied to the current memory context, which must outlast the tree.
  */
 #include "postgres.h"
 
 #include "base/encoding.h"
-#include "base/path_option.h"
+
 #include "convert/keys.h"
 
 static JsonlKeyRule
@@ -30,26 +31,20 @@ add_member(JsonlPaths *paths, JsonlPath *parent, const char *key)
 }
 
 JsonlKeyRule
-jsonl_rule_for_key(JsonlPaths *paths, const char *key)
+jsonl_rule_for_key(JsonlPaths *paths, JsonlPath *parent, const char *key)
 {
-	return rule_for(add_member(paths, &paths->root, key));
+	return rule_for(add_member(paths, parent, key));
 }
 
 JsonlKeyRule
-jsonl_rule_for_path(JsonlPaths *paths, const char *path)
+jsonl_rule_for_path(JsonlPaths *paths, JsonlPath *parent, JsonlPathSteps path)
 {
-	List *steps = jsonl_parse_path_option("path", path);
-	JsonlPath *at = &paths->root;
-	ListCell *cell;
+	for (; path.count > 0 && jsonl_step_has_path(path.steps); path.count--)
+		parent = jsonl_path_for_step(paths, parent, path.steps++);
 
-	foreach(cell, steps)
-	{
-		const JsonlPathStep *step = lfirst(cell);
-
-		at = step->key ? add_member(paths, at, step->key) :
-						 jsonl_path_element(paths, at, step->index);
-	}
-	return rule_for(at);
+	/* Part of a value is not the value, which other columns may still take. */
+	return path.count == 0 ? rule_for(parent) :
+							 (JsonlKeyRule){.exact = parent, .further = path};
 }
 
 /* Capitals in a name show that its author spelled the key out. */
@@ -75,9 +70,9 @@ add_loose(JsonlPaths *paths, const JsonlPath *like, JsonlKeyMatch loosest)
 }
 
 JsonlKeyRule
-jsonl_rule_for_name(JsonlPaths *paths, const char *name)
+jsonl_rule_for_name(JsonlPaths *paths, JsonlPath *parent, const char *name)
 {
-	JsonlKeyRule rule = jsonl_rule_for_key(paths, name);
+	JsonlKeyRule rule = jsonl_rule_for_key(paths, parent, name);
 	const char *key = rule.exact->key;
 	size_t length = rule.exact->key_length;
 
@@ -93,7 +88,7 @@ jsonl_rule_for_name(JsonlPaths *paths, const char *name)
 	if (!strchr(key, '.'))
 		return rule;
 
-	rule.nested = &paths->root;
+	rule.nested = parent;
 	for (const char *part = key; part <= key + length;)
 	{
 		size_t part_length = strcspn(part, ".");
@@ -139,6 +134,33 @@ jsonl_rule_capture(JsonlPaths *paths, JsonlKeyRule *rule)
 	/* The choice must not overwrite a slot that other rules may read. */
 	if (rule->spellings != NIL || (rule->nested && !rule->loose))
 		rule->merged_slot = paths->slot_count++;
+}
+
+/* A path without a key takes any value. */
+static bool
+was_met(const JsonlPath *path)
+{
+	for (; path->parent; path = path->parent)
+	{
+		if (path->key && (path->parent->leads_on || !path->parent->parent ||
+						  path->parent->slot != JSONL_NO_SLOT))
+			return path->was_met;
+	}
+	return true;
+}
+
+bool
+jsonl_rule_has_matched(const JsonlKeyRule *rule)
+{
+	ListCell *cell;
+
+	foreach(cell, rule->spellings)
+	{
+		if (was_met(lfirst(cell)))
+			return true;
+	}
+	return was_met(rule->exact) || (rule->loose && was_met(rule->loose)) ||
+		   (rule->nested && was_met(rule->nested));
 }
 
 static void
@@ -206,5 +228,7 @@ jsonl_rule_value(const JsonlKeyRule *rule, const JsonlScannedLines *lines,
 			"two keys that differ only in case or separators both fit the name",
 			"Name the one to read with the key option.");
 	json->start += span.start;
+	if (rule->further.count > 0)
+		*json = jsonl_follow_path(*json, rule->further);
 	return true;
 }

@@ -21,14 +21,20 @@ typedef struct JsonlKeyRule
 	List *spellings; /* the other paths that take keys which fit the name */
 	JsonlPath *nested;
 
+	JsonlPathSteps
+		further; /* from that value on, if the scanner cannot go on */
+
 	uint32 merged_slot;
 	uint32 slot; /* where jsonl_rule_resolve() left the values */
 } JsonlKeyRule;
 
 /* Declare every rule first, as one can take a key away from another. */
-extern JsonlKeyRule jsonl_rule_for_name(JsonlPaths *paths, const char *name);
-extern JsonlKeyRule jsonl_rule_for_key(JsonlPaths *paths, const char *key);
-extern JsonlKeyRule jsonl_rule_for_path(JsonlPaths *paths, const char *path);
+extern JsonlKeyRule jsonl_rule_for_name(JsonlPaths *paths, JsonlPath *parent,
+										const char *name);
+extern JsonlKeyRule jsonl_rule_for_key(JsonlPaths *paths, JsonlPath *parent,
+									   const char *key);
+extern JsonlKeyRule jsonl_rule_for_path(JsonlPaths *paths, JsonlPath *parent,
+										JsonlPathSteps path);
 
 /*
  * Whether a column of this name would read the key if no other column did
@@ -39,6 +45,9 @@ extern bool jsonl_name_takes_key(const char *name, JsonlText key);
 /* Then have the scanner find the values of those that are needed. */
 extern void jsonl_rule_capture(JsonlPaths *paths, JsonlKeyRule *rule);
 
+/* Whether the scanner has met its key, as far down as it has looked. */
+extern bool jsonl_rule_has_matched(const JsonlKeyRule *rule);
+
 /* Choose the rule's value in each of the lines. */
 extern void jsonl_rule_resolve(JsonlKeyRule *rule, JsonlScannedLines *lines);
 
@@ -46,5 +55,8 @@ extern void jsonl_rule_resolve(JsonlKeyRule *rule, JsonlScannedLines *lines);
 extern bool jsonl_rule_value(const JsonlKeyRule *rule,
 							 const JsonlScannedLines *lines, int line,
 							 JsonlText *json, JsonlProblem *problem);
+
+/* gather.c: empty if it leads nowhere, and an array if the path has a [*]. */
+extern JsonlText jsonl_follow_path(JsonlText json, JsonlPathSteps path);
 
 #endif

@@ -45,8 +45,9 @@ read_sample(void *argument, char *into, size_t size)
 }
 
 static double
-count_records(const JsonlOptions *options, JsonlText sample)
+count_rows(const JsonlInputSpec *input, JsonlText sample)
 {
+	const JsonlOptions *options = input->options;
 	JsonlFeed feed = {.read = read_sample,
 					  .argument = &sample,
 					  .allocator =
@@ -62,15 +63,19 @@ count_records(const JsonlOptions *options, JsonlText sample)
 													   sample.length);
 	jsonl_document_begin(&framer, &feed,
 						 options->parser == JSONL_PARSER_JSONC);
+	jsonl_document_follow(&framer, input->streamed.steps,
+						  input->streamed.count, !input->keeps_array);
 	while (jsonl_document_next(&framer, &chunk))
 		count += (double) framer.value_count;
 	return count;
 }
 
 static void
-add_family(JsonlEstimate *estimate, const JsonlOptions *options,
-		   JsonlStore *store, const Family *family, bool may_open)
+add_family(JsonlEstimate *estimate, const JsonlInputSpec *input,
+		   const Family *family, bool may_open)
 {
+	const JsonlOptions *options = input->options;
+	JsonlStore *store = input->plan.listing.pattern->store;
 	bool seems_compressed = jsonl_is_named_as_compressed(family->largest.path);
 	size_t size = seems_compressed ?
 					  PEEK_SIZE :
@@ -85,7 +90,7 @@ add_family(JsonlEstimate *estimate, const JsonlOptions *options,
 		peek.length > 0)
 		line_length =
 			(double) peek.length /
-			Max(count_records(options, (JsonlText){sample, peek.length}), 1);
+			Max(count_rows(input, (JsonlText){sample, peek.length}), 1);
 	else
 	{
 		peek.is_plain = !seems_compressed;
@@ -93,6 +98,11 @@ add_family(JsonlEstimate *estimate, const JsonlOptions *options,
 	}
 
 	bytes = family->stored_bytes * peek.expansion;
+
+	/* Rows within a line are not counted, and seldom longer than lines are. */
+	if (options->root && input->streamed.count == 0 &&
+		strstr(options->root, "[*]"))
+		line_length = Min(line_length, USUAL_LINE_LENGTH);
 	estimate->files += family->files;
 	estimate->bytes += bytes;
 	estimate->lines += bytes / line_length;
@@ -127,8 +137,7 @@ estimate_files(const JsonlInputSpec *input, bool may_open)
 	for (size_t i = 0; i < lengthof(families); i++)
 	{
 		if (families[i].largest.path)
-			add_family(&estimate, input->options, spec.pattern->store,
-					   &families[i], may_open);
+			add_family(&estimate, input, &families[i], may_open);
 	}
 	return estimate;
 }

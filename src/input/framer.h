@@ -8,7 +8,7 @@
 #ifndef JSONL_FRAMER_H
 #define JSONL_FRAMER_H
 
-#include "json/json.h"
+#include "json/paths.h"
 
 /* This much of a line past the limit is kept, for messages. */
 #define JSONL_CUT_LENGTH 1024
@@ -54,20 +54,6 @@ extern void jsonl_lines_begin(JsonlLineFramer *framer, const JsonlFeed *feed,
 							  uint64_t start, uint64_t stop);
 extern bool jsonl_lines_next(JsonlLineFramer *framer, JsonlChunk *chunk);
 
-typedef enum JsonlRootStepKind
-{
-	JSONL_ROOT_MEMBER,
-	JSONL_ROOT_ELEMENT,
-	JSONL_ROOT_EACH /* takes any value but an array or null as one element */
-} JsonlRootStepKind;
-
-typedef struct JsonlRootStep
-{
-	JsonlRootStepKind kind;
-	JsonlText key; /* unescaped UTF-8 */
-	uint32_t index;
-} JsonlRootStep;
-
 /* In place of a step's number: the opening of a top-level array. */
 #define JSONL_TOP_LEVEL_STEP (-1)
 
@@ -77,7 +63,7 @@ typedef struct JsonlDocumentFramer
 	bool lenient; /* with json-c's comments, quotes and trailing commas */
 	int depth;
 
-	const JsonlRootStep *steps;
+	const JsonlPathStep *steps;
 	int step_count;
 	int first_step;
 	int index_step;		 /* the one that gives a value its index */
@@ -125,11 +111,11 @@ extern bool jsonl_document_next(JsonlDocumentFramer *framer,
  * a top-level array.  They must last as long as the framer.
  */
 extern void jsonl_document_follow(JsonlDocumentFramer *framer,
-								  const JsonlRootStep *steps, int count,
+								  const JsonlPathStep *steps, int count,
 								  bool opens_array);
 
 /*
- * Which element a value of the last chunk lies in, at a JSONL_ROOT_EACH step
+ * Which element a value of the last chunk lies in, at a JSONL_TO_EACH step
  * or at JSONL_TOP_LEVEL_STEP.  That gives -1 if no array was opened.
  */
 extern int64_t jsonl_document_index(const JsonlDocumentFramer *framer,

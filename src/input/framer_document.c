@@ -45,11 +45,11 @@ position(const JsonlDocumentFramer *framer)
 	return framer->end_offset - (framer->end - framer->at);
 }
 
-JSONL_INLINE JsonlRootStepKind
+JSONL_INLINE JsonlPathStepKind
 kind_of(const JsonlDocumentFramer *framer, int step)
 {
 	JSONL_ASSERT(step >= JSONL_TOP_LEVEL_STEP && step < framer->step_count);
-	return step == JSONL_TOP_LEVEL_STEP ? JSONL_ROOT_EACH :
+	return step == JSONL_TOP_LEVEL_STEP ? JSONL_TO_EACH :
 										  framer->steps[step].kind;
 }
 
@@ -119,10 +119,10 @@ open_level(JsonlDocumentFramer *framer, int step)
 	if (framer->depth == JSONL_MAX_DEPTH)
 		return fail(framer, jsonl_status_text(JSONL_TOO_DEEP));
 	if (step != NOWHERE &&
-		is_object != (kind_of(framer, step) == JSONL_ROOT_MEMBER))
+		is_object != (kind_of(framer, step) == JSONL_TO_MEMBER))
 		step = NOWHERE;
 	if (step == framer->step_count - 1 &&
-		kind_of(framer, step) == JSONL_ROOT_EACH)
+		kind_of(framer, step) == JSONL_TO_EACH)
 		framer->root_was_reached = true;
 
 	level = room_for(framer, &framer->levels, framer->depth++, sizeof(Level));
@@ -144,7 +144,7 @@ begin_value(JsonlDocumentFramer *framer, int step)
 		*index_at(framer, step++) = NO_INDEX;
 	framer->top_level_count += step == 0;
 	while (step >= 0 && step < framer->step_count && c != '[' &&
-		   kind_of(framer, step) == JSONL_ROOT_EACH)
+		   kind_of(framer, step) == JSONL_TO_EACH)
 	{
 		*index_at(framer, step++) = 0;
 		drops_null = true;
@@ -161,7 +161,7 @@ begin_element(JsonlDocumentFramer *framer, Level *level)
 	int64_t index = level->item_count++;
 	int step = level->step;
 
-	if (step == NOWHERE || (kind_of(framer, step) == JSONL_ROOT_ELEMENT &&
+	if (step == NOWHERE || (kind_of(framer, step) == JSONL_TO_ELEMENT &&
 							framer->steps[step].index != index))
 		return begin_value(framer, NOWHERE);
 	*index_at(framer, step) = index;
@@ -277,7 +277,7 @@ jsonl_document_begin(JsonlDocumentFramer *framer, const JsonlFeed *feed,
 }
 
 void
-jsonl_document_follow(JsonlDocumentFramer *framer, const JsonlRootStep *steps,
+jsonl_document_follow(JsonlDocumentFramer *framer, const JsonlPathStep *steps,
 					  int count, bool opens_array)
 {
 	JSONL_ASSERT(framer->end_offset == 0 && count >= 0);
@@ -289,7 +289,7 @@ jsonl_document_follow(JsonlDocumentFramer *framer, const JsonlRootStep *steps,
 	for (int step = JSONL_TOP_LEVEL_STEP; step < count; step++)
 	{
 		*index_at(framer, step) = NO_INDEX;
-		if (kind_of(framer, step) == JSONL_ROOT_EACH)
+		if (kind_of(framer, step) == JSONL_TO_EACH)
 			framer->index_step = step;
 	}
 }
@@ -302,7 +302,7 @@ jsonl_document_index(const JsonlDocumentFramer *framer, size_t value, int step)
 						   value * size_of_indexes(framer));
 
 	JSONL_ASSERT(value < framer->value_count &&
-				 kind_of(framer, step) == JSONL_ROOT_EACH);
+				 kind_of(framer, step) == JSONL_TO_EACH);
 	return indexes[step - JSONL_TOP_LEVEL_STEP];
 }
 

@@ -55,6 +55,7 @@ struct JsonlInput
 	JsonlFeed feed;
 	JsonlLineFramer lines;
 	JsonlDocumentFramer document;
+	JsonlRootSighting sighting;
 };
 
 static size_t
@@ -190,6 +191,17 @@ sampled_part(JsonlInput *input, uint64 size)
 			   (uint64) ((double) size * wanted / all) + (size > 0);
 }
 
+static void
+begin_document(JsonlInput *input)
+{
+	const JsonlInputSpec *spec = &input->spec;
+
+	jsonl_document_begin(&input->document, &input->feed,
+						 spec->options->parser == JSONL_PARSER_JSONC);
+	jsonl_document_follow(&input->document, spec->streamed.steps,
+						  spec->streamed.count, !spec->keeps_array);
+}
+
 /* False if the unit is empty. */
 static bool
 begin_framing(JsonlInput *input, const JsonlUnit *unit)
@@ -224,8 +236,7 @@ begin_framing(JsonlInput *input, const JsonlUnit *unit)
 	if (options->layout == JSONL_LAYOUT_LINES)
 		jsonl_lines_begin(&input->lines, &input->feed, 0, PG_UINT64_MAX);
 	else
-		jsonl_document_begin(&input->document, &input->feed,
-							 options->parser == JSONL_PARSER_JSONC);
+		begin_document(input);
 	if (input->is_seekable)
 		input->document.stop = size;
 	return true;
@@ -300,6 +311,8 @@ next_in_unit(JsonlInput *input, JsonlChunk *chunk)
 		return jsonl_lines_next(&input->lines, chunk);
 	if (jsonl_document_next(document, chunk))
 		return true;
+	input->sighting.was_reached |= document->root_was_reached;
+	input->sighting.was_sought |= document->top_level_count > 0;
 	if (document->error)
 		ereport(
 			ERROR,
@@ -376,6 +389,18 @@ JsonlUnit *
 jsonl_input_unit(const JsonlInput *input)
 {
 	return jsonl_plan_unit(input->plan, input->unit);
+}
+
+const JsonlDocumentFramer *
+jsonl_input_document(const JsonlInput *input)
+{
+	return &input->document;
+}
+
+JsonlRootSighting
+jsonl_input_root_sighting(const JsonlInput *input)
+{
+	return input->sighting;
 }
 
 JsonlProgress

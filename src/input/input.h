@@ -19,6 +19,10 @@ typedef struct JsonlInputSpec
 	int64 sample_size; /* stored bytes, spread over the input; 0 for all */
 	size_t max_line;
 
+	/* For a document; see jsonl_document_follow(). */
+	JsonlPathSteps streamed;
+	bool keeps_array;
+
 	/*
 	 * Called before each file or stream is opened, in a context that lasts
 	 * while it is read.  A stream's file is NULL.
@@ -34,6 +38,13 @@ typedef struct JsonlProgress
 	uint64 bytes_done; /* as stored */
 } JsonlProgress;
 
+/* What a root has met so far. */
+typedef struct JsonlRootSighting
+{
+	bool was_reached;
+	bool was_sought;
+} JsonlRootSighting;
+
 typedef struct JsonlInput JsonlInput;
 
 extern JsonlInput *jsonl_input_create(const JsonlInputSpec *spec);
@@ -47,10 +58,15 @@ extern bool jsonl_input_next(JsonlInput *input, JsonlChunk *chunk,
 /* These are about the last chunk. */
 extern const JsonlSource *jsonl_input_source(const JsonlInput *input);
 extern JsonlUnit *jsonl_input_unit(const JsonlInput *input);
+extern const JsonlDocumentFramer *
+jsonl_input_document(const JsonlInput *input);
 extern JsonlProgress jsonl_input_progress(const JsonlInput *input);
 
 /* The lines before the unit's first one, which is at this offset. */
 extern int64 jsonl_input_lines_before(JsonlInput *input, uint64 offset);
+
+/* Of the streamed steps, in all the documents. */
+extern JsonlRootSighting jsonl_input_root_sighting(const JsonlInput *input);
 
 /* Whether sample_size has made it leave anything out. */
 extern bool jsonl_input_sampled(const JsonlInput *input);

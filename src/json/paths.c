@@ -195,6 +195,22 @@ jsonl_path_element(JsonlPaths *paths, JsonlPath *parent, uint32_t index)
 	return *link;
 }
 
+JsonlPath *
+jsonl_path_for_step(JsonlPaths *paths, JsonlPath *parent,
+					const JsonlPathStep *step)
+{
+	JSONL_ASSERT(jsonl_step_has_path(step));
+	if (step->kind == JSONL_TO_ELEMENT)
+		return jsonl_path_element(paths, parent, step->index);
+	return jsonl_path_loose(paths, parent, step->key, JSONL_MATCH_EXACT);
+}
+
+JsonlPath *
+jsonl_path_apart(JsonlPaths *paths)
+{
+	return jsonl_allocate_zeroed(&paths->allocator, sizeof(JsonlPath));
+}
+
 uint32_t
 jsonl_path_capture(JsonlPaths *paths, JsonlPath *path)
 {

@@ -10,6 +10,27 @@
 /* The slot that takes the values nobody wants, which saves a branch. */
 #define JSONL_NO_SLOT 0
 
+typedef enum JsonlPathStepKind
+{
+	JSONL_TO_MEMBER,
+	JSONL_TO_ELEMENT,
+	JSONL_TO_EACH, /* takes any value but an array or null as one element */
+	JSONL_TO_LAST
+} JsonlPathStepKind;
+
+typedef struct JsonlPathStep
+{
+	JsonlPathStepKind kind;
+	JsonlText key; /* unescaped UTF-8 */
+	uint32_t index;
+} JsonlPathStep;
+
+typedef struct JsonlPathSteps
+{
+	const JsonlPathStep *steps;
+	int count;
+} JsonlPathSteps;
+
 /* How nearly a key spells a name, best first. */
 typedef enum JsonlKeyMatch
 {
@@ -37,6 +58,7 @@ typedef struct JsonlPath
 	JsonlKeyMatch
 		loosest;	 /* of the keys that it takes, if no other path does */
 	bool has_reader; /* the caller's note that a column reads this value */
+	bool was_met;	 /* the scanner has given it a key */
 	bool leads_on;	 /* a path below it has a slot */
 	uint32_t slot;	 /* where the scanner puts its span */
 	JsonlSpelling spelling; /* of the last key that it took */
@@ -51,6 +73,14 @@ typedef struct JsonlPaths
 	size_t bucket_count;
 	size_t longest_key; /* that any path takes */
 	uint32_t slot_count;
+
+	/*
+	 * If set, the scanner tells it of each key that no path takes, at least
+	 * once.  The key is as written, and neither it nor the value is checked.
+	 */
+	void (*on_unread_key)(void *argument, const JsonlPath *parent,
+						  JsonlText key, const char *value);
+	void *argument;
 } JsonlPaths;
 
 extern JsonlPaths *jsonl_paths_create(const JsonlAllocator *allocator,
@@ -61,6 +91,20 @@ extern JsonlPath *jsonl_path_member(JsonlPaths *paths, JsonlPath *parent,
 									const char *key, size_t length);
 extern JsonlPath *jsonl_path_element(JsonlPaths *paths, JsonlPath *parent,
 									 uint32_t index);
+
+/* Whether the step leads to the same place in every line. */
+static inline bool
+jsonl_step_has_path(const JsonlPathStep *step)
+{
+	return step->kind == JSONL_TO_MEMBER || step->kind == JSONL_TO_ELEMENT;
+}
+
+extern JsonlPath *jsonl_path_for_step(JsonlPaths *paths, JsonlPath *parent,
+									  const JsonlPathStep *step);
+
+/* The top of another tree, with the same slots, for jsonl_scanner_revisit().
+ */
+extern JsonlPath *jsonl_path_apart(JsonlPaths *paths);
 
 /*
  * A loose path takes the keys that match "key" no worse than "loosest", and

@@ -104,11 +104,10 @@ slot_for_value(const JsonlStep *step, JsonlSpan *spans)
  * state machine: each label is a place in the grammar.
  */
 PRIMITIVE size_t
-pass_value(JsonlScanner *scanner, const char *text, size_t at,
+pass_value(JsonlScanner *scanner, const char *text, size_t at, JsonlStep *step,
 		   JsonlSpan *spans)
 {
 	JsonlFrame *frame = scanner->frames;
-	JsonlStep *step = scanner->root;
 	JsonlGuesses *guesses;
 	uint32_t slot;
 	size_t start;
@@ -197,7 +196,7 @@ pass_line(JsonlScanner *scanner, const char *text, size_t at, JsonlSpan *spans)
 		if (text[at] == '\n')
 			return jsonl_fail(scanner, JSONL_BLANK, at);
 	}
-	at = pass_value(scanner, text, at, spans);
+	at = pass_value(scanner, text, at, scanner->root, spans);
 	if (JSONL_UNLIKELY(at == JSONL_FAILED))
 		return JSONL_FAILED;
 	if (JSONL_UNLIKELY(text[at] != '\n'))
@@ -209,6 +208,12 @@ pass_line(JsonlScanner *scanner, const char *text, size_t at, JsonlSpan *spans)
 	if (JSONL_UNLIKELY(text[start] != '{') && scanner->objects_only)
 		return jsonl_fail(scanner, JSONL_NOT_AN_OBJECT, start);
 	return at + 1;
+}
+
+static TARGET size_t
+scan_value(JsonlScanner *scanner, size_t at, JsonlStep *step, JsonlSpan *spans)
+{
+	return pass_value(scanner, scanner->chunk.text, at, step, spans);
 }
 
 static TARGET void

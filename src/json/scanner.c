@@ -109,6 +109,18 @@ jsonl_scanner_next(JsonlScanner *scanner, int limit)
 	return lines;
 }
 
+const char *
+jsonl_scanner_revisit(JsonlScanner *scanner, JsonlPath *top, const char *value,
+					  JsonlSpan *spans)
+{
+	size_t end =
+		jsonl_variant->scan_value(scanner, value - scanner->chunk.text,
+								  jsonl_path_step(scanner, top), spans);
+
+	JSONL_ASSERT(!top->parent && end != JSONL_FAILED);
+	return scanner->chunk.text + end;
+}
+
 JsonlScannedLines *
 jsonl_scanner_scan_copy(JsonlScanner *scanner, JsonlText value)
 {

@@ -87,6 +87,13 @@ extern void jsonl_scanner_feed(JsonlScanner *scanner, const JsonlChunk *chunk);
  */
 extern JsonlScannedLines *jsonl_scanner_next(JsonlScanner *scanner, int limit);
 
+/*
+ * Go through a value in a sound line of the last batch again, as the value of
+ * a path apart, and fill in that tree's spans.  Returns its end.
+ */
+extern const char *jsonl_scanner_revisit(JsonlScanner *scanner, JsonlPath *top,
+										 const char *value, JsonlSpan *spans);
+
 /* Scan a copy of one value, which needs no padding and may span lines. */
 extern JsonlScannedLines *jsonl_scanner_scan_copy(JsonlScanner *scanner,
 												  JsonlText value);

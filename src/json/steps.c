@@ -23,7 +23,8 @@
 static void
 aim_step(JsonlStep *step, JsonlPath *path)
 {
-	if (!path || (path->slot == JSONL_NO_SLOT && !path->leads_on))
+	if (!path ||
+		(path->parent && path->slot == JSONL_NO_SLOT && !path->leads_on))
 		return;
 	step->path = path;
 	step->slot = path->slot;
@@ -163,12 +164,21 @@ static JsonlStep *
 step_for_new_bytes(JsonlScanner *scanner, JsonlStep *parent, JsonlText bytes,
 				   JsonlText key)
 {
-	int budget =
-		parent == scanner->root ? MOST_TOP_LEVEL_STEPS : MOST_NESTED_STEPS;
+	JsonlPaths *paths = scanner->paths;
+	int budget = parent->path && !parent->path->parent ? MOST_TOP_LEVEL_STEPS :
+														 MOST_NESTED_STEPS;
 	JsonlSpelling spelling = 0;
 	JsonlPath *path =
 		key.length ? path_of_key(scanner, parent->path, key, &spelling) : NULL;
 	JsonlStep *step;
+
+	if (path)
+		path->was_met = true;
+	else if (paths->on_unread_key && key.length && parent->path &&
+			 parent->path->members)
+		paths->on_unread_key(paths->argument, parent->path,
+							 (JsonlText){key.start + 1, key.length - 2},
+							 bytes.start + bytes.length);
 
 	/* A guess skips the parsing that would flag a key's bad character. */
 	if (bytes.length <= JSONL_STEP_BYTES &&

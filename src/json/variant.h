@@ -11,6 +11,8 @@
 #include "json/json.h"
 
 struct JsonlScanner;
+struct JsonlSpan;
+struct JsonlStep;
 
 /* How far a walk has come through an object or array that is not checked. */
 typedef struct JsonlNesting
@@ -26,6 +28,8 @@ typedef struct JsonlVariant
 	const char *name;
 	void (*index_chunk)(struct JsonlScanner *scanner);
 	void (*scan_lines)(struct JsonlScanner *scanner, int limit);
+	size_t (*scan_value)(struct JsonlScanner *scanner, size_t at,
+						 struct JsonlStep *step, struct JsonlSpan *spans);
 	ptrdiff_t (*unescape)(char *into, const char *body, size_t length,
 						  bool replace);
 	size_t (*count_characters)(const char *utf8, size_t length);

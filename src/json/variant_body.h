@@ -33,6 +33,7 @@ const JsonlVariant VARIANT = {
 	.name = VARIANT_NAME,
 	.index_chunk = index_chunk,
 	.scan_lines = scan_lines,
+	.scan_value = scan_value,
 	.unescape = unescape,
 	.count_characters = count_characters,
 	.count_line_ends = count_line_ends,

@@ -35,24 +35,6 @@ origin_of(const JsonlColumnSpec *spec)
 }
 
 static void
-declare_key(JsonlColumns *columns, JsonlColumn *column)
-{
-	const JsonlColumnOptions *options = &column->options;
-	const JsonlPath *first;
-
-	if (options->key)
-		column->rule = jsonl_rule_for_key(columns->paths, options->key);
-	else if (options->path)
-		column->rule = jsonl_rule_for_path(columns->paths, options->path);
-	else
-		column->rule = jsonl_rule_for_name(columns->paths, column->name);
-
-	for (first = column->rule.exact; first->parent && first->parent->parent;)
-		first = first->parent;
-	columns->reads_keys |= first->key != NULL;
-}
-
-static void
 declare_column(JsonlColumns *columns, const JsonlReaderSpec *reader, int index)
 {
 	const JsonlColumnSpec *spec = &reader->shape->columns[index];
@@ -67,7 +49,7 @@ declare_column(JsonlColumns *columns, const JsonlReaderSpec *reader, int index)
 		.is_per_file = jsonl_is_file_column(reader->shape, index),
 		.options = spec->options};
 	if (column->origin == JSONL_FROM_KEY)
-		declare_key(columns, column);
+		column->rule = jsonl_root_rule(columns->root, columns->paths, spec);
 
 	if (column->origin == JSONL_FROM_NOTHING)
 		column->use = JSONL_UNUSED;
@@ -218,6 +200,8 @@ jsonl_columns_init(JsonlColumns *columns, const JsonlReaderSpec *spec)
 	columns->count = spec->shape->count;
 	columns->all = palloc0(columns->count * sizeof(JsonlColumn));
 	columns->paths = jsonl_paths_create(&allocator, columns->count);
+	columns->root = jsonl_root_create(spec->options, spec->shape);
+	jsonl_root_plant(columns->root, columns->paths);
 	columns->is_lenient = spec->options->reject != JSONL_REJECT_RAISE;
 	columns->is_loaded = spec->shape->is_loaded;
 	columns->conversion.replace_bad_characters =

@@ -91,7 +91,7 @@ typedef struct JsonlColumns
 	int count;
 	JsonlColumn *all;
 	JsonlPaths *paths;
-	bool reads_keys;
+	JsonlRoot *root;
 	bool is_lenient; /* bad lines are passed over */
 	bool is_loaded;
 	int risks; /* of those in use */

@@ -32,6 +32,7 @@
 #include "convert/guard.h"
 #include "row/filter.h"
 #include "row/report.h"
+#include "row/unmatched.h"
 
 /* A batch has a walk to come while "row" is short of "end". */
 typedef struct Walk
@@ -54,6 +55,7 @@ struct JsonlReader
 	JsonlInput *input;
 	JsonlRows rows;
 	JsonlColumns columns;
+	JsonlUnmatched *unmatched; /* NULL for a quiet reader */
 	int64 *nulled; /* by column, in the row that is being settled */
 	int64 filtered;
 
@@ -236,7 +238,10 @@ read_batch(JsonlReader *reader, bool lazily)
 			continue;
 		}
 		jsonl_arena_reset(arena);
-		if (!jsonl_rows_next(&reader->rows))
+		jsonl_rows_next(&reader->rows);
+		if (reader->unmatched)
+			jsonl_unmatched_look(reader->unmatched);
+		if (!reader->rows.batch)
 		{
 			jsonl_arena_release(arena);
 			break;
@@ -307,10 +312,15 @@ create_input(JsonlReader *reader)
 {
 	JsonlReaderSpec *spec = &reader->spec;
 	const JsonlOptions *options = spec->options;
+	const JsonlRoot *root = reader->columns.root;
 	JsonlInputSpec input = {.options = options,
 							.client = spec->client,
 							.sample_size = spec->sample_size,
 							.max_line = jsonl_max_line_size,
+							.streamed = {root->path.steps, root->streamed},
+							.keeps_array =
+								root->path.count > 0 &&
+								root->path.steps[0].kind != JSONL_TO_MEMBER,
 							.begin_file = begin_file,
 							.argument = reader};
 
@@ -366,11 +376,14 @@ jsonl_reader_create(const JsonlReaderSpec *spec)
 
 	reader->spec = *spec;
 	reader->context = context;
-	create_input(reader);
 	jsonl_columns_init(&reader->columns, spec);
-	jsonl_rows_init(&reader->rows, reader->input, reader->columns.paths,
-					reader->columns.reads_keys);
+	create_input(reader);
+	jsonl_rows_init(&reader->rows, reader->input, reader->columns.root,
+					reader->columns.paths);
 	reader->columns.rows = &reader->rows;
+	if (!spec->is_quiet)
+		reader->unmatched =
+			jsonl_unmatched_create(&reader->spec, &reader->columns);
 	allocate_vectors(reader);
 	MemoryContextSwitchTo(caller);
 	return reader;
@@ -437,6 +450,9 @@ jsonl_reader_end(JsonlReader *reader)
 {
 	/* The leader speaks for its workers. */
 	if (!reader->spec.is_quiet && !IsParallelWorker())
+	{
 		jsonl_report_totals(&reader->spec, &reader->columns);
+		jsonl_unmatched_report(reader->unmatched);
+	}
 	MemoryContextDelete(reader->context);
 }

@@ -119,6 +119,8 @@ jsonl_report_reject(int level, const JsonlReject *reject, bool may_show_text,
 	appendStringInfo(&message, "bad %s in %s, line %lld",
 					 reject->column ? "value" : "JSON", reject->location.label,
 					 (long long) reject->location.line);
+	if (reject->place)
+		appendStringInfo(&message, " at %s", reject->place);
 	if (reject->column)
 		appendStringInfo(&message, ", column \"%s\"", reject->column);
 
@@ -153,6 +155,9 @@ jsonl_reject_values(const JsonlReject *reject, bool may_show_text,
 		[FIELD_COLUMN] = reject->column,
 		[FIELD_REASON] = reason_of(reject, may_show_text)};
 
+	if (reject->place)
+		texts[FIELD_REASON] =
+			psprintf("at %s: %s", reject->place, texts[FIELD_REASON]);
 	if (raw.length > LONGEST_ESCAPED_RAW &&
 		!pg_verify_mbstr(PG_UTF8, raw.start, (int) raw.length, true))
 		raw.length = LONGEST_ESCAPED_RAW;

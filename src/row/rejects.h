@@ -22,9 +22,10 @@ typedef struct JsonlLocation
 typedef struct JsonlReject
 {
 	JsonlLocation location;
+	const char *place;	/* of the row in its line, under a root; or NULL */
 	const char *column; /* NULL if the line is malformed */
 	JsonlProblem problem;
-	JsonlText raw;	 /* without its line end */
+	JsonlText raw;	 /* without its line end; under a root, the row alone */
 	JsonlText value; /* the bad one as written, if it is in the line */
 	size_t fault_at; /* where in "raw" a malformed line goes wrong */
 } JsonlReject;

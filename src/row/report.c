@@ -20,7 +20,7 @@ static bool
 is_first_report(const JsonlColumns *columns, int row)
 {
 	JsonlUnit *unit = jsonl_input_unit(columns->rows->scan.input);
-	int64 number = jsonl_row_number(columns->rows, row);
+	int64 number = columns->rows->earlier_in_unit + row;
 
 	if (number < unit->rows_reported)
 		return false;
@@ -51,7 +51,12 @@ jsonl_reject_row(const JsonlReaderSpec *spec, JsonlColumns *columns, int row,
 	const JsonlOptions *options = spec->options;
 	JsonlLineScan *scan = &columns->rows->scan;
 	JsonlStatus status = columns->rows->batch->status[row];
-	JsonlReject reject = {.raw = jsonl_line_raw(scan, row), .value = value};
+	int line = jsonl_row_source(columns->rows, row);
+	bool is_in_sound_line = scan->lines->status[line] == JSONL_OK;
+	JsonlReject reject = {.raw = columns->rows->walk && is_in_sound_line ?
+									 jsonl_row_json(columns->rows, row) :
+									 jsonl_line_raw(scan, line),
+						  .value = value};
 	bool is_fatal = column ?
 						columns->conversion.problem.is_fatal :
 						scan->chunk.values && JSONL_IS_BROKEN_SYNTAX(status);
@@ -66,7 +71,7 @@ jsonl_reject_row(const JsonlReaderSpec *spec, JsonlColumns *columns, int row,
 		if (!is_first_report(columns, row))
 			return;
 		total = jsonl_add_to_total(tally_of(columns), JSONL_LINES_REJECTED, 1);
-		if (total == 1 && !column && !scan->chunk.values)
+		if (total == 1 && !is_in_sound_line && !scan->chunk.values)
 			jsonl_take_note(
 				tally_of(columns), JSONL_NOTE_ON_REJECTS,
 				jsonl_advice_text(options,
@@ -78,13 +83,19 @@ jsonl_reject_row(const JsonlReaderSpec *spec, JsonlColumns *columns, int row,
 		return;
 
 	reject.location = jsonl_row_location(columns->rows, row);
+	reject.place = jsonl_row_place(columns->rows, row);
 	if (column)
 	{
 		reject.column = column->name;
 		reject.problem = columns->conversion.problem;
 	}
+	else if (is_in_sound_line)
+		jsonl_set_problem(
+			&reject.problem, ERRCODE_INVALID_TEXT_REPRESENTATION,
+			jsonl_status_text(status),
+			"To read values of any kind, give the columns only paths, starting with the root.");
 	else
-		jsonl_diagnose(scan, row, &reject);
+		jsonl_diagnose(scan, line, &reject);
 	if (options->reject == JSONL_REJECT_RAISE && !is_fatal)
 		point_to_reject(options, &reject);
 	if (raises || options->reject == JSONL_REJECT_LOG)
@@ -119,9 +130,13 @@ jsonl_report_totals(const JsonlReaderSpec *spec, const JsonlColumns *columns)
 
 	if (count > 0)
 		ereport(NOTICE, (errcode(ERRCODE_DATA_EXCEPTION),
-						 errmsg_plural("%lld line was rejected%s",
-									   "%lld lines were rejected%s", count,
-									   count, table),
+						 spec->options->root ?
+							 errmsg_plural("%lld row was rejected%s",
+										   "%lld rows were rejected%s", count,
+										   count, table) :
+							 errmsg_plural("%lld line was rejected%s",
+										   "%lld lines were rejected%s", count,
+										   count, table),
 						 *hint ? errhint("%s", hint) : 0));
 	for (int i = 0; i < columns->count; i++)
 	{

@@ -46,7 +46,8 @@ compute_rest(JsonlColumns *columns, JsonlColumn *column, int row, Datum *value)
 		JsonlProblem ambiguity;
 		JsonlText json;
 
-		if (jsonl_rule_value(&reader->rule, columns->rows->batch, row, &json,
+		if (reader->rule.further.count == 0 &&
+			jsonl_rule_value(&reader->rule, columns->rows->batch, row, &json,
 							 &ambiguity) &&
 			json.length > 0)
 			columns->omitted[count++] = json.start;

@@ -40,6 +40,14 @@ has_default(const JsonlColumn *column)
 	return column->expression || column->has_volatile_default;
 }
 
+/* Whether its value is just what its span holds. */
+static bool
+is_as_spanned(const JsonlColumn *column)
+{
+	return column->origin == JSONL_FROM_KEY && !has_default(column) &&
+		   column->rule.further.count == 0;
+}
+
 static bool
 has_storable_strings(const JsonlColumns *columns)
 {
@@ -50,8 +58,7 @@ has_storable_strings(const JsonlColumns *columns)
 bool
 jsonl_is_sure_text(const JsonlColumns *columns, const JsonlColumn *column)
 {
-	return column->origin == JSONL_FROM_KEY && !has_default(column) &&
-		   column->converter->kind == JSONL_AS_TEXT &&
+	return is_as_spanned(column) && column->converter->kind == JSONL_AS_TEXT &&
 		   has_storable_strings(columns);
 }
 
@@ -62,7 +69,7 @@ is_sure(const JsonlColumns *columns, const JsonlColumn *column)
 	JsonlTypeKind kind = column->converter->kind;
 
 	if ((kind != JSONL_AS_JSON && kind != JSONL_AS_JSONB) ||
-		has_default(column))
+		!is_as_spanned(column))
 		return jsonl_is_sure_text(columns, column);
 	return jsonl_server_takes_utf8() &&
 		   (kind == JSONL_AS_JSON ||
@@ -203,6 +210,32 @@ fill_defaults(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 }
 
 static void
+fill_by_following(JsonlColumns *columns, JsonlColumn *column,
+				  const uint16 *rows, int count)
+{
+	JsonlConversion *conversion = &columns->conversion;
+	bool takes_null =
+		spans_of(columns, column).takes_null && !has_default(column);
+
+	for (const uint16 *row = rows; row < rows + count; row++)
+	{
+		JsonlText json;
+		bool isnull;
+
+		/* Only a name can be ambiguous. */
+		jsonl_rule_value(&column->rule, columns->rows->batch, *row, &json,
+						 &conversion->problem);
+		column->vector.nulls[*row] = isnull =
+			json.length == 0 || *json.start == 'n';
+		if (isnull ? !takes_null :
+					 !jsonl_take_shortcut(column->converter->kind, conversion,
+										  column->converter, json,
+										  &column->vector.values[*row]))
+			jsonl_leave_pending(column, *row);
+	}
+}
+
+static void
 fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 			  int count, bool only_check)
 {
@@ -210,6 +243,8 @@ fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 
 	if (only_check)
 		check_values(columns, column, rows, count);
+	else if (column->rule.further.count > 0)
+		fill_by_following(columns, column, rows, count);
 	else if (kind == JSONL_AS_TEXT)
 		fill_texts(columns, column, rows, count);
 	else if (kind == JSONL_AS_INTEGER)

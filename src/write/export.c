@@ -113,7 +113,7 @@ find_column(TupleDesc columns, const char *name)
 static void
 check_whole_line(TupleDesc columns, const JsonlNamedColumn *column)
 {
-	if (jsonl_parse_path_option("path", column->options.path) != NIL)
+	if (jsonl_parse_path_option("path", column->options.path).count > 0)
 		ereport(
 			ERROR,
 			(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),

@@ -20,7 +20,7 @@ typedef struct Stream
 
 typedef struct Root
 {
-	JsonlRootStep steps[MOST_STEPS];
+	JsonlPathStep steps[MOST_STEPS];
 	int count;
 	bool opens_array;
 } Root;
@@ -174,7 +174,7 @@ add_values(Framing *framing, const JsonlDocumentFramer *framer,
 			framed.text.length = 0;
 		for (int step = -1; step < framer->step_count; step++)
 		{
-			if (step < 0 || framer->steps[step].kind == JSONL_ROOT_EACH)
+			if (step < 0 || framer->steps[step].kind == JSONL_TO_EACH)
 				framed.indexes[step + 1] =
 					jsonl_document_index(framer, value - chunk->values, step);
 		}
@@ -223,13 +223,13 @@ same_framing(const Framing *a, const Framing *b)
 }
 
 static bool
-step_takes(const JsonlRootStep *step, const Value *item, int64_t index)
+step_takes(const JsonlPathStep *step, const Value *item, int64_t index)
 {
 	bool is_bad;
 
-	if (step->kind != JSONL_ROOT_MEMBER)
+	if (step->kind != JSONL_TO_MEMBER)
 		return !item->key.start &&
-			   (step->kind == JSONL_ROOT_EACH || step->index == index);
+			   (step->kind == JSONL_TO_EACH || step->index == index);
 	return item->key.start &&
 		   same_text(reference_unescape(item->key, &is_bad), step->key);
 }
@@ -239,8 +239,8 @@ static void
 expect_values(Framing *expected, const Root *root, int at, const Value *value,
 			  Framed framed)
 {
-	static const JsonlRootStep opening = {JSONL_ROOT_EACH};
-	const JsonlRootStep *step = at < 0 ? &opening : &root->steps[at];
+	static const JsonlPathStep opening = {JSONL_TO_EACH};
+	const JsonlPathStep *step = at < 0 ? &opening : &root->steps[at];
 	int64_t index = 0;
 	int taken = 0;
 
@@ -252,23 +252,23 @@ expect_values(Framing *expected, const Root *root, int at, const Value *value,
 		expected->root_was_reached = true;
 		return;
 	}
-	if (step->kind == JSONL_ROOT_EACH && *value->text.start != '[')
+	if (step->kind == JSONL_TO_EACH && *value->text.start != '[')
 	{
 		framed.index = framed.indexes[at + 1] = at < 0 ? -1 : 0;
 		if (at < 0 || *value->text.start != 'n')
 			expect_values(expected, root, at + 1, value, framed);
 		return;
 	}
-	if (step->kind == JSONL_ROOT_EACH && at == root->count - 1)
+	if (step->kind == JSONL_TO_EACH && at == root->count - 1)
 		expected->root_was_reached = true;
 	for (value = value->first; value && !expected->error;
 		 value = value->next, index++)
 	{
 		if (!step_takes(step, value, index))
 			continue;
-		if (step->kind == JSONL_ROOT_EACH)
+		if (step->kind == JSONL_TO_EACH)
 			framed.index = framed.indexes[at + 1] = index;
-		if (step->kind == JSONL_ROOT_MEMBER && taken++ > 0)
+		if (step->kind == JSONL_TO_MEMBER && taken++ > 0)
 			expected->error = "repeated";
 		else
 			expect_values(expected, root, at + 1, value, framed);
@@ -320,9 +320,9 @@ make_root(const char *steps, bool opens_array)
 
 	for (; *steps; steps++)
 		root.steps[root.count++] =
-			(JsonlRootStep){*steps == '*'		   ? JSONL_ROOT_EACH :
-							jsonl_is_digit(*steps) ? JSONL_ROOT_ELEMENT :
-													 JSONL_ROOT_MEMBER,
+			(JsonlPathStep){*steps == '*'		   ? JSONL_TO_EACH :
+							jsonl_is_digit(*steps) ? JSONL_TO_ELEMENT :
+													 JSONL_TO_MEMBER,
 							{steps, 1},
 							*steps - '0'};
 	return root;
@@ -344,7 +344,7 @@ check_passing_over(JsonlText text, unsigned choice)
 {
 	char *bytes = allocate(text.length + 2);
 	JsonlText array = {bytes, text.length + 2};
-	Root root = {{{JSONL_ROOT_ELEMENT, .index = UINT32_MAX}}, 1, false};
+	Root root = {{{JSONL_TO_ELEMENT, .index = UINT32_MAX}}, 1, false};
 	Framing framing;
 
 	bytes[0] = '[';
