@@ -15,6 +15,7 @@
 #include "base/settings.h"
 #include "copy/hook.h"
 #include "fdw/fdw.h"
+#include "fdw/function_scan.h"
 #include "import/import.h"
 #include "convert/convert.h"
 
@@ -30,6 +31,8 @@ _PG_init(void)
 {
 	jsonl_define_settings();
 	jsonl_register_aggregate_node();
+	RegisterCustomScanMethods(&jsonl_function_scan_methods);
+	jsonl_install_planner_hooks();
 	jsonl_install_copy_hook();
 }
 

@@ -19,3 +19,17 @@ RETURNS TABLE (column_name text, type text, path text, present bigint,
 AS 'MODULE_PATHNAME' LANGUAGE C;
 
 COMMENT ON FUNCTION jsonl_describe IS 'the columns that an import would make, and why';
+
+CREATE FUNCTION jsonl_read_support(internal) RETURNS internal
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
+CREATE FUNCTION jsonl_read(
+    filename text DEFAULT NULL, program text DEFAULT NULL,
+    root text DEFAULT NULL, columns text DEFAULT NULL, missing text DEFAULT NULL,
+    reject text DEFAULT NULL, reject_limit bigint DEFAULT NULL,
+    parser text DEFAULT NULL, layout text DEFAULT NULL,
+    bad_characters text DEFAULT NULL, server text DEFAULT NULL)
+RETURNS SETOF record
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE SUPPORT jsonl_read_support;
+
+COMMENT ON FUNCTION jsonl_read IS 'the rows of JSON Lines files, without a table';

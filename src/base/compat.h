@@ -7,6 +7,7 @@
 
 #include "access/xact.h"
 #include "catalog/pg_foreign_server.h"
+#include "catalog/pg_proc.h"
 #include "commands/explain.h"
 #include "commands/vacuum.h"
 #include "nodes/pathnodes.h"
@@ -59,11 +60,15 @@
 #define jsonl_group_clause(root) ((root)->processed_groupClause)
 #endif
 
-/* Whose privileges a foreign scan runs with, or InvalidOid for the user's. */
+/* Privileges.  A scan that checks as InvalidOid has the current user's. */
 #if PG_VERSION_NUM < 160000
+#define jsonl_function_aclcheck(function)                                     \
+	pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE)
 #define jsonl_check_as_user(plan, estate)                                     \
 	(exec_rt_fetch((plan)->scan.scanrelid, estate)->checkAsUser)
 #else
+#define jsonl_function_aclcheck(function)                                     \
+	object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE)
 #define jsonl_check_as_user(plan, estate) ((plan)->checkAsUser)
 #endif
 
@@ -78,22 +83,6 @@
 #else
 #define jsonl_analyze_delay_point() vacuum_delay_point(true)
 #endif
-
-static inline ForeignPath *
-jsonl_create_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
-					   double rows, Cost startup_cost, Cost total_cost)
-{
-	return create_foreignscan_path(root, rel, target, rows,
-#if PG_VERSION_NUM >= 180000
-								   0,
-#endif
-								   startup_cost, total_cost, NIL,
-								   rel->lateral_relids, NULL,
-#if PG_VERSION_NUM >= 170000
-								   NIL,
-#endif
-								   NIL);
-}
 
 /*
  * Match text strictly against a template.  False if it does not fit; a faulty

@@ -14,7 +14,7 @@
 #include "exec/aggregate.h"
 #include "fdw/aggregate_node.h"
 #include "fdw/fdw.h"
-#include "fdw/scan.h"
+#include "fdw/function_scan.h"
 
 typedef struct AggregateNode
 {
@@ -56,7 +56,7 @@ private_members(const CustomScan *plan, int item)
 static const JsonlBatch *
 next_batch(void *scan)
 {
-	return jsonl_scan_next_batch(((ForeignScanState *) scan)->fdw_state);
+	return jsonl_scan_next_batch(scan);
 }
 
 static void
@@ -70,7 +70,7 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 	scan = ExecInitNode(linitial(plan->custom_plans), estate, flags);
 	base->custom_ps = list_make1(scan);
 
-	source.argument = scan;
+	source.argument = jsonl_scan_of(scan);
 	source.padded = private_members(plan, JSONL_AGGREGATE_PADDED);
 	source.conditions = scan->plan->qual;
 	source.instrument = scan->instrument;

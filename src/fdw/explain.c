@@ -57,20 +57,20 @@ show_totals(JsonlTally *tally, ExplainState *explain)
 }
 
 void
-jsonl_scan_explain(const JsonlScan *scan, ExplainState *explain)
+jsonl_scan_explain(JsonlScan *scan, ExplainState *explain)
 {
 	const PlanState *node = &scan->node->ps;
-	const JsonlOptions *options = scan->options;
+	const JsonlOptions *options = scan->spec.options;
 
 	if (options->program)
 		ExplainPropertyText("Foreign Program", options->program, explain);
-	else
+	else if (options->filename)
 		ExplainPropertyText("Foreign File", options->filename, explain);
 	show_clauses("File Filter", scan->file_clauses, node->plan, explain);
 	show_clauses("Pushed Filter", scan->pushed_clauses, node->plan, explain);
 	if (!explain->analyze || !scan->reader)
 		return;
-	if (scan->filters != NIL && node->instrument)
+	if (scan->spec.filters != NIL && node->instrument)
 		ExplainPropertyFloat("Rows Removed by Pushed Filter", NULL,
 							 node->instrument->nfiltered2, 0, explain);
 	show_totals(jsonl_plan_tally(jsonl_scan_plan(scan)), explain);

@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "access/parallel.h"
 #include "access/table.h"
 #include "executor/executor.h"
 #include "optimizer/planmain.h"
@@ -74,17 +73,18 @@ jsonl_begin_scan(ForeignScanState *node, int flags)
 	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
 	Relation table = node->ss.ss_currentRelation;
 	JsonlOptions *options = jsonl_table_options(RelationGetRelid(table));
-	JsonlScan *scan = jsonl_scan_create(&node->ss, plan->fdw_private,
+	JsonlScan *scan = jsonl_scan_create(&node->ss, options, plan->fdw_private,
 										plan->fdw_recheck_quals);
 	Oid user = jsonl_check_as_user(plan, node->ss.ps.state);
 
 	if (OidIsValid(user))
 		options->user_id = user;
 	node->fdw_state = scan;
-	scan->options = options;
-	if (!(flags & EXEC_FLAG_EXPLAIN_ONLY))
-		jsonl_scan_open(scan, jsonl_shape_of_table(table, options),
-						jsonl_has_owner_privileges(table));
+	if (flags & EXEC_FLAG_EXPLAIN_ONLY)
+		return;
+	jsonl_scan_prepare(scan, jsonl_shape_of_table(table, options),
+					   jsonl_has_owner_privileges(table));
+	jsonl_scan_open(scan);
 }
 
 TupleTableSlot *
@@ -143,6 +143,5 @@ jsonl_initialize_worker(ForeignScanState *node, shm_toc *toc, void *shared)
 void
 jsonl_shut_down_scan(ForeignScanState *node)
 {
-	if (!IsParallelWorker())
-		jsonl_plan_withdraw(jsonl_scan_plan(node->fdw_state));
+	jsonl_scan_shut_down(node->fdw_state);
 }

@@ -23,7 +23,7 @@
 #include "fdw/clauses.h"
 #include "fdw/fdw.h"
 #include "fdw/plan.h"
-#include "fdw/scan.h"
+#include "fdw/function_scan.h"
 
 /* In units of seq_page_cost. */
 #define SCAN_PAGE_COST 0.5
@@ -280,13 +280,35 @@ cost_of_reading(const JsonlRel *table, const RelOptInfo *rel,
 									 cpu_operator_cost * (values + tests));
 }
 
+static Path *
+foreign_path(List *private)
+{
+	ForeignPath *path = makeNode(ForeignPath);
+
+	path->path.pathtype = T_ForeignScan;
+	path->fdw_private = private;
+	return &path->path;
+}
+
+static Path *
+function_path(List *private)
+{
+	CustomPath *path = makeNode(CustomPath);
+
+	path->path.pathtype = T_CustomScan;
+	path->custom_private = private;
+	path->methods = &jsonl_function_path_methods;
+	return &path->path;
+}
+
 Path *
 jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 				Bitmapset *needed, Bitmapset *counted, int workers)
 {
 	const JsonlRel *table = rel->fdw_private;
 	double divisor = jsonl_parallel_divisor(workers);
-	ForeignPath *path;
+	List *private;
+	Path *path;
 	QualCost clauses;
 	Cost run_cost;
 
@@ -298,18 +320,24 @@ jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 	run_cost = cost_of_reading(table, rel, needed) +
 			   clauses.per_tuple * table->pushed_rows;
 
-	path = jsonl_create_scan_path(
-		root, rel, target, clamp_row_est(rel->rows / divisor), clauses.startup,
-		clauses.startup + run_cost / Min(divisor, Max(table->input.units, 1)));
-	path->fdw_private = list_make4(
+	private = list_make4(
 		list_of_members(needed), list_of_members(counted),
 		makeInteger(root->tuple_fraction >= 1 || root->parse->limitCount),
 		table->pushed);
+	path = table->call ? function_path(private) : foreign_path(private);
+	path->parent = rel;
+	path->pathtarget = target ? target : rel->reltarget;
+	path->param_info =
+		get_baserel_parampathinfo(root, rel, rel->lateral_relids);
+	path->rows = clamp_row_est(rel->rows / divisor);
+	path->startup_cost = clauses.startup;
+	path->total_cost =
+		clauses.startup + run_cost / Min(divisor, Max(table->input.units, 1));
 
 	/* Each worker would report bad lines again, and might see other files. */
-	path->path.parallel_aware = path->path.parallel_safe = workers > 0;
-	path->path.parallel_workers = workers;
-	return &path->path;
+	path->parallel_aware = path->parallel_safe = workers > 0;
+	path->parallel_workers = workers;
+	return path;
 }
 
 static Path *

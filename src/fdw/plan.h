@@ -14,6 +14,7 @@ typedef struct JsonlRel
 {
 	JsonlOptions *options;
 	JsonlShape *shape;
+	FuncExpr *call; /* of jsonl_read(), or NULL for a foreign table */
 	JsonlEstimate input;
 
 	/* RestrictInfos, by who tests them, in the order in which they do. */

@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
@@ -14,7 +15,8 @@
 #include "fdw/scan.h"
 
 JsonlScan *
-jsonl_scan_create(ScanState *node, List *private, List *clauses)
+jsonl_scan_create(ScanState *node, const JsonlOptions *options, List *private,
+				  List *clauses)
 {
 	JsonlScan *scan = palloc0(sizeof(JsonlScan));
 	int on_files = list_length(clauses) -
@@ -22,6 +24,7 @@ jsonl_scan_create(ScanState *node, List *private, List *clauses)
 
 	scan->node = node;
 	scan->private = private;
+	scan->spec.options = options;
 	scan->file_clauses = list_truncate(list_copy(clauses), on_files);
 	scan->pushed_clauses = list_copy_tail(clauses, on_files);
 	scan->operand_context = AllocSetContextCreate(
@@ -72,11 +75,13 @@ leave_parallel_mode(EState *estate)
 }
 
 void
-jsonl_scan_open(JsonlScan *scan, const JsonlShape *shape, bool may_show_text)
+jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
+				   bool may_show_text)
 {
 	PlanState *node = &scan->node->ps;
-	JsonlReaderSpec spec = {
-		.options = scan->options,
+
+	scan->spec = (JsonlReaderSpec){
+		.options = scan->spec.options,
 		.shape = shape,
 		.in_ranges = node->plan->parallel_aware,
 		.is_lazy = intVal(list_nth(scan->private, JSONL_PRIVATE_IS_LAZY)),
@@ -84,15 +89,40 @@ jsonl_scan_open(JsonlScan *scan, const JsonlShape *shape, bool may_show_text)
 		.counted = private_set(scan, JSONL_PRIVATE_COUNTED),
 		.file_test =
 			jsonl_file_test_for(scan->file_clauses, shape, node->state),
-		.filters = scan->filters = make_filters(scan),
+		.filters = make_filters(scan),
 		.may_show_text = may_show_text};
-
-	scan->reader = jsonl_reader_create(&spec);
-	if (!IsInParallelMode() && !jsonl_reader_is_parallel_safe(scan->reader))
-		leave_parallel_mode(node->state);
 
 	/* The columns that the query does not need stay NULL from here on. */
 	ExecClearTuple(ExecStoreAllNullTuple(scan->node->ss_ScanTupleSlot));
+}
+
+void
+jsonl_scan_open(JsonlScan *scan)
+{
+	scan->reader = jsonl_reader_create(&scan->spec);
+	if (!IsInParallelMode() && !jsonl_reader_is_parallel_safe(scan->reader))
+		leave_parallel_mode(scan->node->ps.state);
+}
+
+static inline JsonlReader *
+reader_of(JsonlScan *scan)
+{
+	if (unlikely(!scan->reader))
+		scan->open(scan->node);
+	return scan->reader;
+}
+
+JsonlPlan *
+jsonl_scan_plan(JsonlScan *scan)
+{
+	return jsonl_input_plan(jsonl_reader_input(reader_of(scan)));
+}
+
+void
+jsonl_scan_shut_down(JsonlScan *scan)
+{
+	if (scan->reader && !IsParallelWorker())
+		jsonl_plan_withdraw(jsonl_scan_plan(scan));
 }
 
 /* PostgreSQL sums this counter over workers, and leaves it unused here. */
@@ -126,7 +156,7 @@ jsonl_scan_next_row(JsonlScan *scan)
 	scan->has_run = true;
 	if (unlikely(scan->spool) && read_spool(scan, slot))
 		return ExecStoreVirtualTuple(slot);
-	if (jsonl_reader_next_row(scan->reader, slot->tts_values,
+	if (jsonl_reader_next_row(reader_of(scan), slot->tts_values,
 							  slot->tts_isnull))
 		ExecStoreVirtualTuple(slot);
 	if (unlikely(scan->spool) && !TTS_EMPTY(slot))
@@ -138,7 +168,7 @@ jsonl_scan_next_row(JsonlScan *scan)
 const JsonlBatch *
 jsonl_scan_next_batch(JsonlScan *scan)
 {
-	const JsonlBatch *batch = jsonl_reader_next_batch(scan->reader);
+	const JsonlBatch *batch = jsonl_reader_next_batch(reader_of(scan));
 
 	count_filtered(scan);
 	return batch;
@@ -179,10 +209,11 @@ jsonl_scan_restart(JsonlScan *scan)
 	scan->spool = NULL;
 	if (is_same && scan->has_run)
 		begin_spool(scan);
-	foreach(cell, scan->filters)
+	foreach(cell, scan->spec.filters)
 		((JsonlFilter *) lfirst(cell))->has_operands = false;
 	MemoryContextReset(scan->operand_context);
-	jsonl_reader_rescan(scan->reader);
+	if (scan->reader)
+		jsonl_reader_rescan(scan->reader);
 }
 
 void

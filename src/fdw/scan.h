@@ -29,9 +29,9 @@ typedef struct JsonlScan
 	List *file_clauses;
 	List *pushed_clauses;
 
-	const JsonlOptions *options;
+	JsonlReaderSpec spec;
 	JsonlReader *reader; /* NULL until it is opened, as under mere EXPLAIN */
-	List *filters;
+	void (*open)(void *node); /* opens it when it is needed; or NULL */
 	MemoryContext operand_context;
 
 	/* The rows so far, once the scan has been repeated for no new reason. */
@@ -41,10 +41,14 @@ typedef struct JsonlScan
 } JsonlScan;
 
 /* scan.c */
-extern JsonlScan *jsonl_scan_create(ScanState *node, List *private,
+extern JsonlScan *jsonl_scan_create(ScanState *node,
+									const JsonlOptions *options, List *private,
 									List *clauses);
-extern void jsonl_scan_open(JsonlScan *scan, const JsonlShape *shape,
-							bool may_show_text);
+extern void jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
+							   bool may_show_text);
+
+/* In the current context, with the options as they are now. */
+extern void jsonl_scan_open(JsonlScan *scan);
 extern TupleTableSlot *jsonl_scan_next_row(JsonlScan *scan);
 extern void jsonl_scan_restart(JsonlScan *scan);
 extern void jsonl_scan_close(JsonlScan *scan);
@@ -52,14 +56,12 @@ extern void jsonl_scan_close(JsonlScan *scan);
 /* For a node above that takes whole batches.  The plan's quals are its job. */
 extern const JsonlBatch *jsonl_scan_next_batch(JsonlScan *scan);
 
-static inline JsonlPlan *
-jsonl_scan_plan(const JsonlScan *scan)
-{
-	return jsonl_input_plan(jsonl_reader_input(scan->reader));
-}
+/* For the parallel callbacks. */
+extern JsonlPlan *jsonl_scan_plan(JsonlScan *scan);
+extern void jsonl_scan_shut_down(JsonlScan *scan);
 
 /* explain.c */
-extern void jsonl_scan_explain(const JsonlScan *scan, ExplainState *explain);
+extern void jsonl_scan_explain(JsonlScan *scan, ExplainState *explain);
 
 /* file_filter.c; "estate" is NULL while planning */
 extern JsonlFileTest

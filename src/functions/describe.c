@@ -9,7 +9,7 @@
 #include "utils/builtins.h"
 
 #include "base/roles.h"
-#include "functions/arguments.h"
+#include "base/arguments.h"
 #include "functions/result.h"
 #include "import/import.h"
 

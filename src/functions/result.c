@@ -29,7 +29,12 @@ jsonl_begin_result(FunctionCallInfo fcinfo)
 	caller = MemoryContextSwitchTo(result->econtext->ecxt_per_query_memory);
 	if (get_call_result_type(fcinfo, NULL, &result->setDesc) !=
 		TYPEFUNC_COMPOSITE)
-		elog(ERROR, "return type must be a row type");
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			 errmsg("a column definition list is required"),
+			 errhint(
+				 "Call the function in FROM, as in: AS t(id bigint, name text).")));
 	result->returnMode = SFRM_Materialize;
 	result->setResult = tuplestore_begin_heap(
 		(result->allowedModes & SFRM_Materialize_Random) != 0, false,

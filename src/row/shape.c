@@ -10,6 +10,7 @@
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "rewrite/rewriteHandler.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "row/shape.h"
@@ -72,12 +73,11 @@ apply_named_options(JsonlShape *shape, const JsonlOptions *options)
 }
 
 static Expr *
-default_of(Relation table, int index)
+default_of(const JsonlShape *shape, Relation table, int index)
 {
-	Form_pg_attribute attribute =
-		TupleDescAttr(RelationGetDescr(table), index);
-
-	return (Expr *) build_column_default(table, attribute->attnum);
+	if (!table)
+		return (Expr *) get_typdefault(shape->columns[index].type);
+	return (Expr *) build_column_default(table, index + 1);
 }
 
 static void
@@ -93,7 +93,7 @@ add_defaults(JsonlShape *shape, Relation table, const JsonlOptions *options)
 
 		if (column->name && !column->generation &&
 			missing == JSONL_MISSING_DEFAULT)
-			column->when_missing = default_of(table, i);
+			column->when_missing = default_of(shape, table, i);
 	}
 }
 
@@ -116,7 +116,7 @@ jsonl_shape_of_table(Relation table, const JsonlOptions *options)
 
 		/* PostgreSQL computes the virtual ones itself. */
 		if (attribute->attgenerated == ATTRIBUTE_GENERATED_STORED)
-			column->generation = default_of(table, i);
+			column->generation = default_of(shape, table, i);
 		else if (attribute->attgenerated)
 			column->name = NULL;
 	}
@@ -146,6 +146,7 @@ jsonl_shape_of_record(TupleDesc record, const JsonlOptions *options)
 	JsonlShape *shape = make_shape(record, NULL);
 
 	apply_named_options(shape, options);
+	add_defaults(shape, NULL, options);
 	return shape;
 }
 

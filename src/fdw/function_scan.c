@@ -1,0 +1,244 @@
+/*
+ * function_scan.c
+ *	  The executor's callbacks for a call of jsonl_read().
+ *
+ * The arguments are evaluated at the first row, and again whenever parameters
+ * have changed.  What depends on them is in a context of its own.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/parallel.h"
+#include "catalog/objectaccess.h"
+#include "executor/executor.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "base/arguments.h"
+#include "fdw/function_scan.h"
+
+typedef struct FunctionNode
+{
+	CustomScanState base;
+	JsonlScan *scan;
+	const FuncExpr *call;
+	List *arguments; /* ExprStates */
+	MemoryContext call_context;
+	JsonlOptions options;
+	TupleDesc whole_row; /* NULL unless the scan tuple ends with that */
+} FunctionNode;
+
+JsonlScan *
+jsonl_scan_of(PlanState *node)
+{
+	if (IsA(node, ForeignScanState))
+		return ((ForeignScanState *) node)->fdw_state;
+	Assert(((CustomScan *) node->plan)->methods ==
+		   &jsonl_function_scan_methods);
+	return ((FunctionNode *) node)->scan;
+}
+
+JsonlOptions
+jsonl_constant_options(Oid function, List *arguments)
+{
+	NullableDatum values[FUNC_MAX_ARGS];
+	ListCell *cell;
+
+	foreach(cell, arguments)
+	{
+		const Const *argument = lfirst(cell);
+
+		values[foreach_current_index(cell)] =
+			IsA(argument, Const) ?
+				(NullableDatum){argument->constvalue, argument->constisnull} :
+				(NullableDatum){0, true};
+	}
+	return jsonl_argument_options(function, values, JSONL_ON_READ);
+}
+
+static void
+open_call(void *argument)
+{
+	FunctionNode *node = argument;
+	MemoryContext caller = MemoryContextSwitchTo(node->call_context);
+	NullableDatum values[FUNC_MAX_ARGS];
+	ListCell *cell;
+
+	MemoryContextReset(node->call_context);
+	foreach(cell, node->arguments)
+	{
+		NullableDatum *value = &values[foreach_current_index(cell)];
+
+		value->value = ExecEvalExpr(
+			lfirst(cell), node->base.ss.ps.ps_ExprContext, &value->isnull);
+	}
+	node->options =
+		jsonl_argument_options(node->call->funcid, values, JSONL_ON_READ);
+	jsonl_require_call_input(&node->options);
+	jsonl_scan_open(node->scan);
+	MemoryContextSwitchTo(caller);
+}
+
+static TupleDesc
+describe_record(const CustomScan *plan)
+{
+	List *columns = plan->custom_scan_tlist;
+
+	if (((Var *) llast_node(TargetEntry, columns)->expr)->varattno ==
+		InvalidAttrNumber)
+		columns = list_truncate(list_copy(columns), list_length(columns) - 1);
+	return ExecTypeFromTL(columns);
+}
+
+static void
+begin_node(CustomScanState *base, EState *estate, int flags)
+{
+	FunctionNode *node = (FunctionNode *) base;
+	const CustomScan *plan = (CustomScan *) base->ss.ps.plan;
+	TupleDesc record = describe_record(plan);
+
+	node->call = linitial_node(FuncExpr, plan->custom_exprs);
+	if (jsonl_function_aclcheck(node->call->funcid) != ACLCHECK_OK)
+		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION,
+					   get_func_name(node->call->funcid));
+	InvokeFunctionExecuteHook(node->call->funcid);
+
+	node->arguments = ExecInitExprList(node->call->args, &base->ss.ps);
+	node->options =
+		jsonl_constant_options(node->call->funcid, node->call->args);
+	node->call_context = AllocSetContextCreate(
+		CurrentMemoryContext, "jsonl_read", ALLOCSET_SMALL_SIZES);
+	if (record->natts < list_length(plan->custom_scan_tlist))
+		node->whole_row = BlessTupleDesc(record);
+	node->scan =
+		jsonl_scan_create(&base->ss, &node->options, plan->custom_private,
+						  list_copy_tail(plan->custom_exprs, 1));
+	node->scan->open = open_call;
+	if (!(flags & EXEC_FLAG_EXPLAIN_ONLY))
+		jsonl_scan_prepare(
+			node->scan, jsonl_shape_of_record(record, &node->options), true);
+}
+
+static TupleTableSlot *
+next_row(ScanState *base)
+{
+	FunctionNode *node = (FunctionNode *) base;
+	TupleTableSlot *slot = base->ss_ScanTupleSlot;
+	MemoryContext caller;
+
+	if (!node->whole_row)
+		return jsonl_scan_next_row(node->scan);
+
+	/* The last whole row has been freed, and must not be spooled. */
+	slot->tts_isnull[node->whole_row->natts] = true;
+	if (TTS_EMPTY(jsonl_scan_next_row(node->scan)))
+		return slot;
+	caller =
+		MemoryContextSwitchTo(base->ps.ps_ExprContext->ecxt_per_tuple_memory);
+	slot->tts_values[node->whole_row->natts] = HeapTupleGetDatum(
+		heap_form_tuple(node->whole_row, slot->tts_values, slot->tts_isnull));
+	slot->tts_isnull[node->whole_row->natts] = false;
+	MemoryContextSwitchTo(caller);
+	return slot;
+}
+
+static bool
+recheck_row(ScanState *base, TupleTableSlot *slot)
+{
+	elog(ERROR, "a scan of jsonl_read() has no row to recheck");
+	return false;
+}
+
+static TupleTableSlot *
+run_node(CustomScanState *base)
+{
+
+	return ExecScan(&base->ss, next_row, recheck_row);
+}
+
+static void
+rescan_node(CustomScanState *base)
+{
+	JsonlScan *scan = ((FunctionNode *) base)->scan;
+
+	if (base->ss.ps.chgParam && !base->ss.ps.plan->parallel_aware)
+		jsonl_scan_close(scan);
+	jsonl_scan_restart(scan);
+}
+
+static void
+end_node(CustomScanState *base)
+{
+	jsonl_scan_close(((FunctionNode *) base)->scan);
+}
+
+static void
+explain_node(CustomScanState *base, List *ancestors, ExplainState *explain)
+{
+	jsonl_scan_explain(((FunctionNode *) base)->scan, explain);
+}
+
+static JsonlPlan *
+plan_of(CustomScanState *base)
+{
+	return jsonl_scan_plan(((FunctionNode *) base)->scan);
+}
+
+static Size
+estimate_shared(CustomScanState *base, ParallelContext *context)
+{
+	return jsonl_plan_shared_size(plan_of(base));
+}
+
+static void
+initialize_shared(CustomScanState *base, ParallelContext *context,
+				  void *shared)
+{
+	jsonl_plan_share(plan_of(base), shared, base->ss.ps.state->es_query_dsa);
+}
+
+static void
+reinitialize_shared(CustomScanState *base, ParallelContext *context,
+					void *shared)
+{
+	jsonl_plan_rewind_shared(plan_of(base));
+}
+
+static void
+initialize_worker(CustomScanState *base, shm_toc *toc, void *shared)
+{
+	jsonl_plan_attach(plan_of(base), shared, base->ss.ps.state->es_query_dsa);
+}
+
+static void
+shut_down_node(CustomScanState *base)
+{
+	jsonl_scan_shut_down(((FunctionNode *) base)->scan);
+}
+
+static Node *
+create_node(CustomScan *plan)
+{
+	static const CustomExecMethods methods = {
+		.CustomName = "JsonlRead",
+		.BeginCustomScan = begin_node,
+		.ExecCustomScan = run_node,
+		.EndCustomScan = end_node,
+		.ReScanCustomScan = rescan_node,
+		.EstimateDSMCustomScan = estimate_shared,
+		.InitializeDSMCustomScan = initialize_shared,
+		.ReInitializeDSMCustomScan = reinitialize_shared,
+		.InitializeWorkerCustomScan = initialize_worker,
+		.ShutdownCustomScan = shut_down_node,
+		.ExplainCustomScan = explain_node};
+	FunctionNode *node = palloc0(sizeof(FunctionNode));
+
+	NodeSetTag(node, T_CustomScanState);
+	node->base.methods = &methods;
+	return (Node *) node;
+}
+
+const CustomScanMethods jsonl_function_scan_methods = {
+	.CustomName = "JsonlRead", .CreateCustomScanState = create_node};
