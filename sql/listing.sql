@@ -1,16 +1,8 @@
 \i sql/include/setup.sql
+\i sql/include/scans.sql
 \pset null ~
 \set SHOW_CONTEXT never
 
-CREATE FUNCTION listed(query text) RETURNS TABLE (files_read int, files_pruned int, folders_pruned int)
-LANGUAGE plpgsql AS $$
-DECLARE
-	plan jsonb;
-BEGIN
-	EXECUTE 'EXPLAIN (ANALYZE, FORMAT JSON) ' || query INTO plan;
-	RETURN QUERY SELECT (scan->'Files Read')::int, (scan->'Files Pruned')::int, (scan->'Folders Pruned')::int
-		FROM jsonb_path_query(plan, 'strict $.** ? (@."Node Type" == "Foreign Scan")') AS scan;
-END $$;
 CREATE FUNCTION estimate(query text) RETURNS int LANGUAGE plpgsql AS $$
 DECLARE
 	plan jsonb;
@@ -31,10 +23,10 @@ CREATE FOREIGN TABLE t (n int, region text OPTIONS (partition 'region'),
 SELECT * FROM t;
 
 -- Folders that cannot match are not entered, also by way of generated columns.
-SELECT * FROM listed($$SELECT * FROM t WHERE region = 'us'$$);
-SELECT * FROM listed($$SELECT * FROM t WHERE shout = 'US'$$);
-SELECT * FROM listed($$SELECT * FROM t WHERE month = 5$$);
-SELECT * FROM listed($$SELECT * FROM t WHERE region = 'eu' AND day > '2031-06-01'$$);
+SELECT files_read, files_pruned, folders_pruned FROM scans($$SELECT * FROM t WHERE region = 'us'$$);
+SELECT files_read, files_pruned, folders_pruned FROM scans($$SELECT * FROM t WHERE shout = 'US'$$);
+SELECT files_read, files_pruned, folders_pruned FROM scans($$SELECT * FROM t WHERE month = 5$$);
+SELECT files_read, files_pruned, folders_pruned FROM scans($$SELECT * FROM t WHERE region = 'eu' AND day > '2031-06-01'$$);
 SELECT r, (SELECT sum(n) FROM t WHERE region = r) FROM unnest('{us,eu,us,none}'::text[]) r;
 DROP FOREIGN TABLE t;
 
@@ -52,7 +44,7 @@ SELECT n FROM t WHERE m_2 IS NULL;
 -- A file's time of last change skips it too.
 CALL shell($$touch -d '2020-01-02 03:04:05.25 UTC' jsonl_test/p/m=06/*/*/f$$);
 SELECT n, changed FROM t WHERE changed < '2021-01-01';
-SELECT * FROM listed($$SELECT * FROM t WHERE changed > now() - interval '1 hour'$$);
+SELECT files_read, files_pruned, folders_pruned FROM scans($$SELECT * FROM t WHERE changed > now() - interval '1 hour'$$);
 DROP FOREIGN TABLE t;
 
 -- One folder of many is estimated by itself, and the whole from a sample.
@@ -60,7 +52,7 @@ CALL shell($$mkdir jsonl_test/days && cd jsonl_test/days && mkdir $(seq -f day=%
 	for d in *; do for f in 1 2 3 4 5; do printf '{"n":1}\n{"n":2}\n' >$d/$f; done; done$$);
 CREATE FOREIGN TABLE t (n int, day int OPTIONS (partition 'day')) SERVER jsonl OPTIONS (filename 'jsonl_test/days');
 SELECT estimate('SELECT * FROM t WHERE day = 77') AS one, estimate('SELECT * FROM t') AS every;
-SELECT * FROM listed('SELECT * FROM t WHERE day = 77');
+SELECT files_read, files_pruned, folders_pruned FROM scans('SELECT * FROM t WHERE day = 77');
 
 -- A LIMIT does not wait for the last folders, but gets to them if it must.
 CALL shell('mkdir -m 0 jsonl_test/days/day=99/locked');

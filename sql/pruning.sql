@@ -37,7 +37,7 @@ SELECT count(*) FROM t;
 SELECT * FROM t WHERE year = 2024;
 EXPLAIN (COSTS OFF) SELECT n FROM t WHERE year = 2024 AND n > 1 AND n + year > 0;
 
-SELECT condition, files_read, files_pruned, bytes_read, lines_rejected
+SELECT condition, files_read, folders_pruned, bytes_read, lines_rejected
 FROM unnest(ARRAY[
 		'year > 2023', 'year IN (2025, 2026)', 'year = 1999', 'year % 2 = 0 AND n = 1',
 		$$day BETWEEN '2024-01-02' AND '2024-12-31'$$, $$year = 2025 OR day = '2024-01-02'$$,

@@ -54,10 +54,9 @@ jsonl_argument_number(Oid function, const char *name)
 }
 
 JsonlOptions
-jsonl_argument_options(Oid function, const NullableDatum *arguments,
-					   JsonlPlace place)
+jsonl_argument_options(JsonlOptions options, Oid function,
+					   const NullableDatum *arguments, JsonlPlace place)
 {
-	JsonlOptions options = jsonl_default_options;
 	List *definitions = NIL;
 	Oid *types;
 	char **names;

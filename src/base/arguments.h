@@ -7,8 +7,8 @@
 
 #include "base/options.h"
 
-/* Each argument that is not NULL is the option of its name. */
-extern JsonlOptions jsonl_argument_options(Oid function,
+/* Lay each argument that is not NULL over the option of its name. */
+extern JsonlOptions jsonl_argument_options(JsonlOptions options, Oid function,
 										   const NullableDatum *arguments,
 										   JsonlPlace place);
 

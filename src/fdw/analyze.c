@@ -160,7 +160,7 @@ jsonl_analyze_table(Relation table, AcquireSampleRowsFunc *sampler,
 					BlockNumber *pages)
 {
 	JsonlReaderSpec spec = {.options = options_of(table),
-							.shape = &(JsonlShape){0}};
+							.shape = &jsonl_no_columns};
 	JsonlReader *reader = jsonl_reader_create(&spec);
 
 	*pages = jsonl_pages_of(

@@ -55,7 +55,8 @@ jsonl_constant_options(Oid function, List *arguments)
 				(NullableDatum){argument->constvalue, argument->constisnull} :
 				(NullableDatum){0, true};
 	}
-	return jsonl_argument_options(function, values, JSONL_ON_READ);
+	return jsonl_argument_options(jsonl_default_options, function, values,
+								  JSONL_ON_READ);
 }
 
 static void
@@ -74,8 +75,8 @@ open_call(void *argument)
 		value->value = ExecEvalExpr(
 			lfirst(cell), node->base.ss.ps.ps_ExprContext, &value->isnull);
 	}
-	node->options =
-		jsonl_argument_options(node->call->funcid, values, JSONL_ON_READ);
+	node->options = jsonl_argument_options(
+		jsonl_default_options, node->call->funcid, values, JSONL_ON_READ);
 	jsonl_require_call_input(&node->options);
 	jsonl_scan_open(node->scan);
 	MemoryContextSwitchTo(caller);

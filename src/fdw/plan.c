@@ -147,7 +147,7 @@ estimate_input(PlannerInfo *root, JsonlRel *table, JsonlLook look)
 	options.reject = JSONL_REJECT_RAISE;
 	spec.file_test = jsonl_file_test_for(known, table->shape, NULL);
 	if (known == NIL)
-		spec.shape = &(JsonlShape){0};
+		spec.shape = &jsonl_no_columns;
 	reader = jsonl_reader_create(&spec);
 	table->input = jsonl_estimate_input(
 		reader, undecided == NIL ? look : Min(look, JSONL_LOOK_AT_SIZES));

@@ -8,7 +8,6 @@
 
 #include "utils/builtins.h"
 
-#include "base/roles.h"
 #include "base/arguments.h"
 #include "functions/result.h"
 #include "import/import.h"
@@ -26,21 +25,6 @@ enum
 	COLUMN_NOTE,
 	RESULT_COLUMNS
 };
-
-static JsonlOptions
-options_from_arguments(FunctionCallInfo fcinfo)
-{
-	JsonlOptions options = jsonl_inference_options();
-
-	jsonl_apply_call_options(
-		&options,
-		jsonl_argument_definitions(fcinfo->flinfo->fn_oid, fcinfo->args),
-		JSONL_ON_IMPORT);
-	if (!options.filename && !options.program)
-		ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-						errmsg("either filename or program is required")));
-	return options;
-}
 
 static char *
 count_text(int64 count)
@@ -83,14 +67,16 @@ return_column(ReturnSetInfo *result, const JsonlProfile *profile,
 Datum
 jsonl_describe(PG_FUNCTION_ARGS)
 {
-	JsonlOptions options = options_from_arguments(fcinfo);
+	JsonlOptions options = jsonl_argument_options(
+		jsonl_inference_options(), fcinfo->flinfo->fn_oid, fcinfo->args,
+		JSONL_ON_IMPORT);
 	ReturnSetInfo *result = jsonl_begin_result(fcinfo);
 	JsonlImport import = {0};
 	JsonlOverrides overrides;
 	JsonlProfile *profile;
 	ListCell *cell;
 
-	jsonl_require_input_role(&options);
+	jsonl_require_call_input(&options);
 	overrides = jsonl_overrides_of(&options);
 	profile = jsonl_begin_import(&import, options);
 	profile->wants_lines = true;

@@ -338,7 +338,7 @@ choose_additions(const Drift *drift, JsonlField *left_over)
 {
 	const JsonlColumns *columns = &drift->fit->columns;
 	bool wants_keys = !columns->paths->root.has_reader &&
-					  (columns->reads_keys ||
+					  (jsonl_row_path(columns->root)->members ||
 					   !jsonl_first_other_than_object(drift->fit->profile));
 	int room = JSONL_MOST_KEY_COLUMNS - list_length(columns->captured);
 	List *additions = NIL;

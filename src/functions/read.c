@@ -16,8 +16,9 @@ PG_FUNCTION_INFO_V1(jsonl_read);
 Datum
 jsonl_read(PG_FUNCTION_ARGS)
 {
-	JsonlOptions options = jsonl_argument_options(fcinfo->flinfo->fn_oid,
-												  fcinfo->args, JSONL_ON_READ);
+	JsonlOptions options =
+		jsonl_argument_options(jsonl_default_options, fcinfo->flinfo->fn_oid,
+							   fcinfo->args, JSONL_ON_READ);
 	ReturnSetInfo *result = jsonl_begin_result(fcinfo);
 	JsonlShape *shape = jsonl_shape_of_record(result->setDesc, &options);
 	JsonlReaderSpec spec = {&options, shape,

@@ -84,8 +84,8 @@ static void
 try_lines(JsonlFit *fit)
 {
 	JsonlColumns *columns = &fit->columns;
-	JsonlScanner *scanner =
-		jsonl_scanner_create(columns->paths, columns->reads_keys);
+	JsonlScanner *scanner = jsonl_scanner_create(
+		columns->paths, columns->paths->root.members != NULL);
 	MemoryContext caller =
 		MemoryContextSwitchTo(columns->conversion.arena.context);
 	ListCell *cell;

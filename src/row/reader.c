@@ -178,7 +178,7 @@ fill_vectors(JsonlReader *reader, int count)
 	{
 		JsonlColumn *column = lfirst(cell);
 
-		if (column->use > JSONL_TESTED)
+		if (column->use > JSONL_TESTED && !reader->spec.only_finds)
 			jsonl_fill_vector(&reader->columns, column, reader->selection,
 							  count, column->use == JSONL_WANTED);
 		if (column->has_pending)
@@ -389,8 +389,8 @@ jsonl_reader_create(const JsonlReaderSpec *spec)
 	return reader;
 }
 
-static int
-last_row(const JsonlReader *reader)
+int
+jsonl_reader_row(const JsonlReader *reader)
 {
 	Assert(reader->rows_taken > 0);
 	return reader->selection[reader->rows_taken - 1];
@@ -399,7 +399,7 @@ last_row(const JsonlReader *reader)
 JsonlText
 jsonl_reader_json(JsonlReader *reader)
 {
-	return jsonl_row_json(&reader->rows, last_row(reader));
+	return jsonl_row_json(&reader->rows, jsonl_reader_row(reader));
 }
 
 bool
@@ -412,7 +412,13 @@ jsonl_reader_may_hold_oddity(const JsonlReader *reader)
 JsonlLocation
 jsonl_reader_location(JsonlReader *reader)
 {
-	return jsonl_row_location(&reader->rows, last_row(reader));
+	return jsonl_row_location(&reader->rows, jsonl_reader_row(reader));
+}
+
+JsonlColumns *
+jsonl_reader_columns(JsonlReader *reader)
+{
+	return &reader->columns;
 }
 
 JsonlInput *

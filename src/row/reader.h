@@ -56,6 +56,9 @@ typedef struct JsonlReaderSpec
 	/* Keeps some of the rows before they are converted; returns how many. */
 	int (*choose_rows)(void *argument, uint16 *rows, int count);
 
+	/* Find the needed values, but leave converting them to the caller. */
+	bool only_finds;
+
 	bool may_show_text;
 
 	/* No closing messages, and no NOTICE that no file matched. */
@@ -111,6 +114,10 @@ extern bool jsonl_reader_may_hold_oddity(const JsonlReader *reader);
 
 /* Where that row is.  In a range or a sample, this may count line ends. */
 extern JsonlLocation jsonl_reader_location(JsonlReader *reader);
+
+/* For those who convert values themselves: that row's number in its batch. */
+extern int jsonl_reader_row(const JsonlReader *reader);
+extern struct JsonlColumns *jsonl_reader_columns(JsonlReader *reader);
 
 /* For its plan, its progress and whether it sampled. */
 extern JsonlInput *jsonl_reader_input(JsonlReader *reader);

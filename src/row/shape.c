@@ -21,6 +21,8 @@ typedef struct Gathering
 	Bitmapset *columns;
 } Gathering;
 
+const JsonlShape jsonl_no_columns = {0};
+
 static JsonlShape *
 make_shape(TupleDesc attributes, Relation table)
 {

@@ -35,6 +35,8 @@ typedef struct JsonlShape
 	JsonlColumnSpec *columns;
 } JsonlShape;
 
+extern const JsonlShape jsonl_no_columns;
+
 /* These are made in the current memory context. */
 extern JsonlShape *jsonl_shape_of_table(Relation table,
 										const JsonlOptions *options);

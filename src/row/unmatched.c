@@ -309,7 +309,7 @@ report_near_misses(const JsonlUnmatched *unmatched)
 				 errmsg(
 					 "no line has a key for column \"%s\", and no column reads key \"%s\"",
 					 column->name, key->name),
-				 errhint("If they belong together, give the column %s.",
+				 errhint("If they belong together, set %s.",
 						 jsonl_spell_column_option(unmatched->spec->options,
 												   "key", "KEY"))));
 	}

@@ -18,6 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "nodes/pg_list.h"
 #include "storage/fd.h"
 
 #include "base/memory.h"
