@@ -60,15 +60,11 @@
 #define jsonl_group_clause(root) ((root)->processed_groupClause)
 #endif
 
-/* Privileges.  A scan that checks as InvalidOid has the current user's. */
+/* Whose privileges a foreign scan runs with, or InvalidOid for the user's. */
 #if PG_VERSION_NUM < 160000
-#define jsonl_function_aclcheck(function)                                     \
-	pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE)
 #define jsonl_check_as_user(plan, estate)                                     \
 	(exec_rt_fetch((plan)->scan.scanrelid, estate)->checkAsUser)
 #else
-#define jsonl_function_aclcheck(function)                                     \
-	object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE)
 #define jsonl_check_as_user(plan, estate) ((plan)->checkAsUser)
 #endif
 

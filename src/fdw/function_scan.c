@@ -101,7 +101,8 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 	TupleDesc record = describe_record(plan);
 
 	node->call = linitial_node(FuncExpr, plan->custom_exprs);
-	if (jsonl_function_aclcheck(node->call->funcid) != ACLCHECK_OK)
+	if (jsonl_function_aclcheck(node->call->funcid, GetUserId(),
+								ACL_EXECUTE) != ACLCHECK_OK)
 		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION,
 					   get_func_name(node->call->funcid));
 	InvokeFunctionExecuteHook(node->call->funcid);
