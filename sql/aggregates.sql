@@ -28,6 +28,12 @@ EXPLAIN (COSTS OFF) SELECT b, count(DISTINCT k), count(*) FROM t GROUP BY b;
 SELECT b, count(DISTINCT k), count(*) FROM t GROUP BY b ORDER BY b;
 SELECT count(DISTINCT k), count(DISTINCT i) FILTER (WHERE b), sum(n) FROM t WHERE i = 0;
 
+-- Percentiles
+EXPLAIN (COSTS OFF) SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY f) FROM t;
+SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY f), percentile_disc(1) WITHIN GROUP (ORDER BY f),
+	percentile_cont(0.5) WITHIN GROUP (ORDER BY f), percentile_disc(0) WITHIN GROUP (ORDER BY d),
+	percentile_disc(0.5) WITHIN GROUP (ORDER BY i) FILTER (WHERE i = 0) FROM t;
+
 -- An aggregate needs its privilege.
 CREATE ROLE regress_jsonl_counter;
 GRANT SELECT ON t TO regress_jsonl_counter;

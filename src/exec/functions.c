@@ -30,6 +30,7 @@
 #include "exec/aggregate.h"
 #include "exec/distinct.h"
 #include "exec/functions.h"
+#include "exec/percentile.h"
 #include "exec/terms.h"
 #include "row/filter.h"
 
@@ -40,6 +41,7 @@ typedef enum Method
 {
 	BY_COUNTING,
 	BY_DISTINCT_COUNTING,
+	BY_PERCENTILE,
 	BY_INTEGER_SUM,
 	BY_BIGINT_SUM,
 	BY_NUMERIC_SUM,
@@ -59,6 +61,7 @@ struct JsonlAggregate
 	JsonlTerm *filter;	 /* or NULL */
 	Oid argument_type;
 	JsonlDistinct *distinct;
+	JsonlPercentile *percentile;
 	bool is_partial;
 
 	MemoryContext state_context;
@@ -116,6 +119,8 @@ jsonl_can_aggregate(const Aggref *call)
 	Oid *types;
 	int count;
 
+	if (jsonl_is_plain_percentile(call))
+		return true;
 	if (call->aggfnoid >= FirstGenbkiObjectId ||
 		call->aggkind != AGGKIND_NORMAL || call->aggorder != NIL ||
 		!OidIsValid(catalog_entry(call).aggcombinefn) ||
@@ -178,6 +183,9 @@ choose_method(const Aggref *call, Oid type)
 			return BY_FLOAT_SUM;
 		case F_AVG_FLOAT8:
 			return BY_FLOAT_AVERAGE;
+		case F_PERCENTILE_DISC_FLOAT8_ANYELEMENT:
+		case F_PERCENTILE_CONT_FLOAT8_FLOAT8:
+			return BY_PERCENTILE;
 		default:
 			break;
 	}
@@ -275,7 +283,7 @@ jsonl_aggregate_create(Expr *output, List *outputs,
 	check_privilege(call);
 	aggregate->is_partial = call->aggsplit == AGGSPLIT_INITIAL_SERIAL;
 	Assert(jsonl_can_aggregate(call) &&
-		   !(aggregate->is_partial && call->aggdistinct));
+		   !(aggregate->is_partial && (call->aggdistinct || call->aggorder)));
 	if (call->args != NIL)
 	{
 		aggregate->argument = jsonl_term_create(
@@ -292,7 +300,10 @@ jsonl_aggregate_create(Expr *output, List *outputs,
 	if (aggregate->method == BY_DISTINCT_COUNTING)
 		aggregate->distinct = jsonl_distinct_create(
 			aggregate->argument_type, aggregate->argument->is_padded);
-	prepare_transition(aggregate, call);
+	else if (aggregate->method == BY_PERCENTILE)
+		aggregate->percentile = jsonl_percentile_create(call);
+	else
+		prepare_transition(aggregate, call);
 	return aggregate;
 }
 
@@ -493,6 +504,9 @@ take_some(const JsonlAggregate *aggregate, JsonlBatch batch,
 	else if (aggregate->method == BY_DISTINCT_COUNTING)
 		jsonl_distinct_add(aggregate->distinct, &batch, vector, states,
 						   places);
+	else if (aggregate->method == BY_PERCENTILE)
+		jsonl_percentile_add(aggregate->percentile, &batch, vector, states,
+							 places);
 	else if (aggregate->method == BY_FIRST_ROW)
 		take_first_rows(aggregate, &batch, vector, states, places);
 	else
@@ -529,6 +543,8 @@ jsonl_aggregate_finish(JsonlAggregate *aggregate, JsonlPartial *states)
 {
 	if (aggregate->distinct)
 		jsonl_distinct_finish(aggregate->distinct, states);
+	if (aggregate->percentile)
+		jsonl_percentile_finish(aggregate->percentile, states);
 }
 
 /* An average's state: count, sum and, for floats, the sum of squares. */

@@ -84,7 +84,9 @@ class Pushdown(ClusterTest):
         self.session.execute(f"SET jsonl_fdw.enable_{self.kind}_pushdown = {setting}")
         self.session.notices.clear()
         rows = Counter(self.session.execute(query).fetchall())
-        return rows, list(self.session.notices)
+
+        # Bad values are counted only in the rows that are converted.
+        return rows, [n for n in self.session.notices if "read as NULL" not in n]
 
     def compare(self, query):
         """The same rows and the same total of rejected lines, either way."""
@@ -304,6 +306,21 @@ class Aggregates(Pushdown):
             f"SELECT (SELECT count(*) FROM ({first} LIMIT 900) q) "
             "FROM unnest('{3000, 0, 700, 2500}'::int[]) n"
         )
+        self.assert_most_plans_have("JsonlAggregate")
+
+    def test_percentiles(self):
+        pick = self.random.one_of
+        for _ in range(80):
+            self.session.execute(f"SET work_mem = '{pick('64kB|4MB')}'")
+            value = pick("id|half|i2|i8|f8 + 0|f4 + 0::real|i4 * 1.0::float8|-id % 37")
+            kind = pick("disc|cont")
+            if kind == "disc" and self.random.random() < 0.3:
+                value = pick("d|tz|b|id DESC")
+            fraction = pick(f"0|1|0.5|0.95|{self.random.random()}")
+            call = f"percentile_{kind}({fraction}) WITHIN GROUP (ORDER BY {value})"
+            key = pick("id % 3|id % 400|id % 1500|s")
+            groups = pick(f"|GROUP BY {key}|GROUP BY {key}")
+            self.compare(f"SELECT ({call})::text, sum(id) FROM $table {groups}")
         self.assert_most_plans_have("JsonlAggregate")
 
     def test_rescans(self):
