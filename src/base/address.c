@@ -72,6 +72,24 @@ jsonl_check_address(const char *address)
 			 errhint("Put credentials in the options of a user mapping.")));
 }
 
+char *
+jsonl_percent_encode(const char *string, const char *kept)
+{
+	char *encoded = palloc(3 * strlen(string) + 1);
+	char *out = encoded;
+
+	for (const char *at = string; *at; at++)
+	{
+		if ((isascii(*at) && isalnum((uint8) *at)) || strchr("-._~", *at) ||
+			strchr(kept, *at))
+			*out++ = *at;
+		else
+			out += sprintf(out, "%%%02X", (uint8) *at);
+	}
+	*out = '\0';
+	return encoded;
+}
+
 size_t
 jsonl_percent_decode(char *string)
 {
@@ -134,6 +152,17 @@ jsonl_stays_below(const char *relative, JsonlScheme scheme)
 {
 	return scheme == JSONL_SCHEME_HTTP ? url_stays_below(relative) :
 										 !has_step_up(relative, "/", "/");
+}
+
+bool
+jsonl_lies_below(const char *path, const char *folder)
+{
+	size_t length = strlen(folder) - 1;
+
+	Assert(folder[length] == '/');
+	return strncmp(path, folder, length) == 0 &&
+		   (path[length] == '/' || path[length] == '\0') &&
+		   jsonl_stays_below(path + length, jsonl_scheme_of(folder));
 }
 
 void

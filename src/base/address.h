@@ -28,8 +28,14 @@ extern void jsonl_check_address(const char *address);
 /* Whether no reader of that scheme could take it to leave its folder. */
 extern bool jsonl_stays_below(const char *relative, JsonlScheme scheme);
 
+/* The same for a whole path, and a folder that ends with a slash. */
+extern bool jsonl_lies_below(const char *path, const char *folder);
+
 /* Raise, naming a path that does not stay below its location. */
 extern void jsonl_refuse_way_out(const char *path);
+
+/* Encode all bytes but letters, digits, "-._~" and those to be "kept". */
+extern char *jsonl_percent_encode(const char *string, const char *kept);
 
 /* Decode each %XX in place, and return the new length. */
 extern size_t jsonl_percent_decode(char *string);

@@ -317,7 +317,7 @@ check_server(const JsonlOptions *options)
 							   options->region),
 						errhint("A region is a name such as eu-west-1.")));
 	if (location)
-		jsonl_check_address(location);
+		jsonl_check_address(pnstrdup(location, strcspn(location, "?#")));
 	if (endpoint)
 		jsonl_check_address(endpoint);
 }

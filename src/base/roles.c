@@ -41,11 +41,10 @@ jsonl_require_input_role(const JsonlOptions *options)
 }
 
 void
-jsonl_require_output_role(const JsonlOptions *options)
+jsonl_require_output_role(const JsonlOptions *options, const char *action)
 {
 	if (!options->is_confined)
-		jsonl_require_role(ROLE_PG_WRITE_SERVER_FILES,
-						   "write files on the server");
+		jsonl_require_role(ROLE_PG_WRITE_SERVER_FILES, action);
 	else if (!options->writable)
 		ereport(ERROR,
 				(errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),

@@ -17,7 +17,8 @@ extern void jsonl_require_role(Oid role, const char *action);
 extern void jsonl_require_input_role(const JsonlOptions *options);
 
 /* Raise unless the user may write a file of the options' filename. */
-extern void jsonl_require_output_role(const JsonlOptions *options);
+extern void jsonl_require_output_role(const JsonlOptions *options,
+									  const char *action);
 
 /*
  * jsonl_apply_options() for COPY and the functions.  If a definition names a

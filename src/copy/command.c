@@ -24,7 +24,7 @@
 #include "copy/command.h"
 
 static void
-check_endpoint(const CopyStmt *statement)
+check_endpoint(const CopyStmt *statement, const JsonlOptions *options)
 {
 	if (!statement->filename)
 	{
@@ -38,10 +38,10 @@ check_endpoint(const CopyStmt *statement)
 	else if (statement->is_program)
 		jsonl_require_role(ROLE_PG_EXECUTE_SERVER_PROGRAM,
 						   "COPY to or from an external program");
-	else if (statement->is_from)
+	else if (!statement->is_from)
+		jsonl_require_output_role(options, "COPY to a file");
+	else if (!options->is_confined)
 		jsonl_require_role(ROLE_PG_READ_SERVER_FILES, "COPY from a file");
-	else
-		jsonl_require_role(ROLE_PG_WRITE_SERVER_FILES, "COPY to a file");
 }
 
 static void
@@ -66,9 +66,13 @@ read_options(JsonlCopy *copy)
 			has_format = true;
 	}
 	copy->options = jsonl_default_options;
-	jsonl_apply_options(&copy->options, others,
-						copy->statement->is_from ? JSONL_ON_COPY_FROM :
-												   JSONL_ON_COPY_TO);
+	jsonl_apply_call_options(&copy->options, others,
+							 copy->statement->is_from ? JSONL_ON_COPY_FROM :
+														JSONL_ON_COPY_TO);
+	if (copy->statement->is_program)
+		copy->options.program = copy->statement->filename;
+	else if (copy->statement->filename)
+		jsonl_set_filename(&copy->options, copy->statement->filename);
 }
 
 static const char *
@@ -147,7 +151,8 @@ jsonl_begin_copy(JsonlCopy *copy, PlannedStmt *planned, const char *source,
 	copy->parse->p_sourcetext = source;
 	copy->parse->p_queryEnv = tables;
 
-	check_endpoint(statement);
+	read_options(copy);
+	check_endpoint(statement, &copy->options);
 	if (statement->is_from)
 	{
 		copy->target =
@@ -157,7 +162,6 @@ jsonl_begin_copy(JsonlCopy *copy, PlannedStmt *planned, const char *source,
 	}
 	else if (statement->relation)
 		open_source(copy);
-	read_options(copy);
 }
 
 void

@@ -49,10 +49,6 @@ open_reader(JsonlCopy *copy, Transfer *transfer)
 
 	if (!copy->statement->filename)
 		spec.client = transfer->client = jsonl_open_client();
-	else if (copy->statement->is_program)
-		copy->options.program = copy->statement->filename;
-	else
-		copy->options.filename = copy->statement->filename;
 	return jsonl_reader_create(&spec);
 }
 

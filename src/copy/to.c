@@ -16,18 +16,22 @@
 #include "copy/query.h"
 #include "copy/to.h"
 #include "store/client.h"
+#include "store/store.h"
 #include "write/export.h"
 
 static JsonlSink *
-open_sink(const CopyStmt *statement)
+open_sink(const JsonlOptions *options)
 {
-	if (!statement->filename)
+	JsonlStore *store;
+	const char *path;
+
+	if (options->program)
+		return jsonl_open_program_sink(options->program);
+	if (!options->filename)
 		return jsonl_open_client_sink();
-	if (statement->is_program)
-		return jsonl_open_program_sink(statement->filename);
-	return jsonl_compress_by_name(
-		jsonl_create_local_file(statement->filename, true),
-		statement->filename);
+	store = jsonl_open_store(options, &path);
+	path = psprintf("%s%s", store->base, path);
+	return jsonl_compress_by_name(store->create(store, path, true), path);
 }
 
 static void
@@ -61,7 +65,7 @@ jsonl_copy_to(JsonlCopy *copy)
 	/* This checks privileges, so a refused query leaves the file alone. */
 	ExecutorStart(query, 0);
 	export = jsonl_begin_export(query->tupDesc, named);
-	query->dest = jsonl_export_receiver(export, open_sink(copy->statement));
+	query->dest = jsonl_export_receiver(export, open_sink(&copy->options));
 	start_progress(copy);
 	jsonl_run_query(query);
 

@@ -166,6 +166,15 @@ create_file(JsonlStore *store, const char *path, bool may_replace)
 	return jsonl_create_local_file(path, may_replace);
 }
 
+static void
+remove_file(JsonlStore *store, const char *path)
+{
+	if (unlink(path) != 0)
+		ereport(LOG_SERVER_ONLY,
+				(errcode_for_file_access(),
+				 errmsg("could not remove file \"%s\": %m", path)));
+}
+
 JsonlStore *
 jsonl_local_store(void)
 {
@@ -176,6 +185,7 @@ jsonl_local_store(void)
 						  .resolve = resolve_link,
 						  .open = jsonl_open_local_file,
 						  .create = create_file,
+						  .remove = remove_file,
 						  .base = ""};
 	return store;
 }

@@ -318,7 +318,8 @@ look_up(JsonlStore *store, const char *path, size_t length)
 {
 	JsonlEntry *entry = palloc0(sizeof(JsonlEntry));
 
-	while (length > 1 && path[length - 1] == '/')
+	/* In a URL, a final slash is part of a page's name. */
+	while (store->list && length > 1 && path[length - 1] == '/')
 		length--;
 	entry->file.path = pnstrdup(path, length);
 	store->examine(store, entry);
@@ -378,7 +379,7 @@ prepare_as_literal(JsonlPattern *pattern)
 	const char *own = text + strlen(pattern->store->base);
 	bool has_wildcard =
 		strpbrk(own, pattern->store->list ? WILDCARDS "{" : "{") != NULL;
-	bool has_slash = text[strlen(text) - 1] == '/';
+	bool has_slash = pattern->store->list && text[strlen(text) - 1] == '/';
 	JsonlEntry *entry;
 
 	if (pattern->store->is_remote && has_wildcard && strpbrk(own, "*{"))

@@ -208,13 +208,13 @@ open_pipe(int ends[2])
 
 /* "stream" is the command's standard input or output, whichever we want. */
 static Program *
-start_program(const char *command, int stream)
+start_program(const char *command, const char *label, int stream)
 {
 	Program *program = palloc(sizeof(Program));
 	int *theirs = &program->data[stream == STDIN_FILENO ? 0 : 1];
 
 	*program =
-		(Program){.label = psprintf("program \"%s\"", command),
+		(Program){.label = label ? label : psprintf("program \"%s\"", command),
 				  .data = {-1, -1},
 				  .tripwire = {-1, -1},
 				  .ours = &program->data[stream == STDIN_FILENO ? 1 : 0]};
@@ -222,9 +222,8 @@ start_program(const char *command, int stream)
 	if (!open_pipe(program->tripwire) || !open_pipe(program->data) ||
 		fcntl(*program->ours, F_SETFL, O_NONBLOCK) != 0 ||
 		!start_shell(program, command, *theirs, stream))
-		ereport(ERROR,
-				(errcode_for_file_access(),
-				 errmsg("could not execute command \"%s\": %m", command)));
+		ereport(ERROR, (errcode_for_file_access(),
+						errmsg("could not execute %s: %m", program->label)));
 	jsonl_close_counted(theirs);
 	if (!aim_tripwire(program, program->shell))
 		elog(DEBUG1, "%s would outlive a crash: %m", program->label);
@@ -247,9 +246,9 @@ read_program(JsonlSource *source, char *into, size_t size)
 }
 
 JsonlSource *
-jsonl_open_program(const char *command)
+jsonl_open_labeled_program(const char *command, const char *label)
 {
-	Program *program = start_program(command, STDOUT_FILENO);
+	Program *program = start_program(command, label, STDOUT_FILENO);
 
 	program->source = (JsonlSource){
 		.read = read_program, .name = command, .label = program->label};
@@ -286,7 +285,7 @@ write_to_program(JsonlSink *sink, const char *bytes, size_t length)
 JsonlSink *
 jsonl_open_program_sink(const char *command)
 {
-	Program *program = start_program(command, STDIN_FILENO);
+	Program *program = start_program(command, NULL, STDIN_FILENO);
 
 	program->sink =
 		(JsonlSink){write_to_program, finish_program, JSONL_SINK_BATCH_SIZE};

@@ -27,8 +27,10 @@ typedef struct JsonlSource
 	uint64 size;
 } JsonlSource;
 
-/* program.c */
-extern JsonlSource *jsonl_open_program(const char *command);
+/* program.c: a "label" stands in for a command that messages must not show. */
+extern JsonlSource *jsonl_open_labeled_program(const char *command,
+											   const char *label);
+#define jsonl_open_program(command) jsonl_open_labeled_program(command, NULL)
 
 /* codecs.c: what gzip and zstd are known by.  Four bytes are enough. */
 extern bool jsonl_is_gzip(const char *head, size_t length);

@@ -91,6 +91,9 @@ typedef struct JsonlStore
 	JsonlSink *(*create)(struct JsonlStore *store, const char *path,
 						 bool may_replace);
 
+	/* Undo a "create", as far as that can be done without raising. */
+	void (*remove)(struct JsonlStore *store, const char *path);
+
 	/* The folder that patterns and new files lie below, or "" for anywhere. */
 	const char *base;
 

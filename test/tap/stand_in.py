@@ -317,7 +317,8 @@ class StandIn(socketserver.ThreadingTCPServer):
         if request.method != "DELETE" and "content-length" not in request.headers:
             return refusal(411, "MissingContentLength")
         if "uploads" in request.query:
-            self.uploads[upload:=f"{uuid.uuid4()}+/="] = {}
+            upload = f"{uuid.uuid4()}+/="
+            self.uploads[upload] = {}
             return document(200, xml("InitiateMultipartUploadResult", UploadId=upload))
         if upload and upload not in self.uploads:
             return refusal(404, "NoSuchUpload")

@@ -1,16 +1,18 @@
 """Runs the SQL of the README and docs/, and compares what psql prints.
 
 A block marked `json title=/data/NAME` is a file. A `text` block straight after
-an `sql` block is its output; an `sql` block without one must not fail.
+an `sql` block is its output; an `sql` block without one must not fail. The
+bucket and the web site of the examples are a stand-in on 127.0.0.1.
 """
 
 import re
 
 from harness import ROOT, ClusterTest
+from stand_in import KEY_ID, SECRET, StandIn
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(
-    r"^```(json title=/data/\S+|sql)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?",
+    r"^```(json title=\S+|sql)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?",
     re.MULTILINE | re.DOTALL,
 )
 LINK = re.compile(r"\]\((?!http)([^)#]*)(?:#([^)]*))?\)")
@@ -21,13 +23,30 @@ def trimmed(output):
 
 
 class Manual(ClusterTest):
+    def setUp(self):
+        self.store = StandIn(self.node.folder("remote"))
+        self.store.region = "eu-west-1"
+        self.addCleanup(self.store.close)
+
+    def aim_at_stand_in(self, sql):
+        places = {
+            "location 's3://acme-logs": f"endpoint '{self.store.address}',"
+            " location 's3://lake",
+            "https://data.example.org": f"{self.store.address}/web",
+        }
+        elsewhere = re.sub("|".join(places), "", sql)
+        self.assertNotRegex(elsewhere, "(?i)(s3|https?)://")
+        for old, new in (places | {"AKIA...": KEY_ID, "wJal...": SECRET}).items():
+            sql = sql.replace(old, new)
+        return sql
+
     def run_sql(self, sql, database):
         folder = f"{self.node.files}/{database}/"
         done = self.node.run(
             "sh",
             "-c",
             f"psql -Xq --dbname={database} 2>&1",
-            input=sql.replace("/data/", folder),
+            input=self.aim_at_stand_in(sql).replace("/data/", folder),
         )
         return trimmed(done.stdout.replace(folder, "/data/"))
 
@@ -38,7 +57,8 @@ class Manual(ClusterTest):
             self.node.create_extension(dbname=database)
         for kind, body, shown in BLOCK.findall(text):
             if kind != "sql":
-                self.node.write(f"{database}/{kind.split('/data/')[1]}", body)
+                name = kind.removeprefix("json title=").replace("/data", database, 1)
+                self.node.write(name.replace("s3://acme-logs", "remote"), body)
                 continue
             output = self.run_sql(body, database)
             if "EXPLAIN" in body:
