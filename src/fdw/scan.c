@@ -190,7 +190,8 @@ begin_spool(JsonlScan *scan)
 
 /*
  * The planner puts no Materialize over a scan that it expects to run once, and
- * on files it is often wrong.  So a scan that is repeated keeps its rows.
+ * on files it is often wrong.  So a scan of files that is repeated keeps its
+ * rows.
  */
 void
 jsonl_scan_restart(JsonlScan *scan)
@@ -207,7 +208,7 @@ jsonl_scan_restart(JsonlScan *scan)
 	if (scan->spool)
 		tuplestore_end(scan->spool);
 	scan->spool = NULL;
-	if (is_same && scan->has_run)
+	if (is_same && scan->has_run && !scan->spec.options->program)
 		begin_spool(scan);
 	foreach(cell, scan->spec.filters)
 		((JsonlFilter *) lfirst(cell))->has_operands = false;

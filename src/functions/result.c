@@ -35,6 +35,9 @@ jsonl_begin_result(FunctionCallInfo fcinfo)
 			 errmsg("a column definition list is required"),
 			 errhint(
 				 "Call the function in FROM, as in: AS t(id bigint, name text).")));
+
+	/* The caller frees this, and may have given us its own. */
+	result->setDesc = CreateTupleDescCopy(result->setDesc);
 	result->returnMode = SFRM_Materialize;
 	result->setResult = tuplestore_begin_heap(
 		(result->allowedModes & SFRM_Materialize_Random) != 0, false,

@@ -85,6 +85,7 @@ prepare_generation(JsonlColumns *columns, const JsonlShape *shape,
 	{
 		columns->all[i].use = JSONL_WANTED;
 		columns->all[i].is_input = true;
+		columns->all[i].is_input_of_nulling |= column->null_if_bad;
 	}
 	prepare_expression(columns, shape, column, expression);
 }

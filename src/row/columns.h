@@ -52,8 +52,9 @@ typedef struct JsonlColumn
 	JsonlUse use;
 	bool not_null;
 	bool null_if_bad;
-	bool is_input;	  /* of a generated column that is in use */
-	bool is_per_file; /* see jsonl_is_file_column() */
+	bool is_input;			  /* of a generated column that is in use */
+	bool is_input_of_nulling; /* of one that has bad_value */
+	bool is_per_file;		  /* see jsonl_is_file_column() */
 	int risks;
 	JsonlColumnOptions options;
 	JsonlConverter *converter;

@@ -4,7 +4,7 @@
  *
  *	  +-> SCAN     rows.c     a batch of spans; a row may be malformed
  *	  |     |
- *	  |   CHECK    vectors.c  under log and skip, every value of every row
+ *	  |   CHECK    vectors.c  all rows, where bad values are passed over
  *	  |     |
  *	  |   FILTER   filter.c   drop rows, a column at a time
  *	  |     |
@@ -65,6 +65,23 @@ struct JsonlReader
 	uint16 selection[JSONL_BATCH_LINES];
 };
 
+/* What is passed over is counted, and a count must not depend on the filters.
+ */
+static inline bool
+is_checked_in_every_row(const JsonlColumns *columns, const JsonlColumn *column)
+{
+	return columns->is_lenient || column->null_if_bad ||
+		   column->is_input_of_nulling;
+}
+
+static inline bool
+is_to_settle(const JsonlReader *reader, const JsonlColumn *column, int row)
+{
+	return column->states[row] == JSONL_VALUE_PENDING &&
+		   (reader->walk.kept[row] ||
+			is_checked_in_every_row(&reader->columns, column));
+}
+
 static void
 settle_row(JsonlReader *reader, int row)
 {
@@ -77,7 +94,7 @@ settle_row(JsonlReader *reader, int row)
 	{
 		JsonlColumn *column = lfirst(cell);
 
-		if (column->states[row] != JSONL_VALUE_PENDING)
+		if (!is_to_settle(reader, column, row))
 			continue;
 		if (!jsonl_settle_value(columns, column, row, &walk->bad_value))
 		{
@@ -101,18 +118,14 @@ settle_row(JsonlReader *reader, int row)
 	}
 }
 
-/* Under raise, a dropped row's values are never looked at. */
 static inline bool
 needs_settling(const JsonlReader *reader, int row)
 {
-	const Walk *walk = &reader->walk;
 	ListCell *cell;
 
-	if (walk->bad_column || !(walk->kept[row] || reader->columns.is_lenient))
-		return false;
-	foreach(cell, walk->unsettled)
+	foreach(cell, reader->walk.bad_column ? NIL : reader->walk.unsettled)
 	{
-		if (((JsonlColumn *) lfirst(cell))->states[row] == JSONL_VALUE_PENDING)
+		if (is_to_settle(reader, lfirst(cell), row))
 			return true;
 	}
 	return false;
@@ -163,8 +176,9 @@ check_vectors(JsonlReader *reader, int count)
 	{
 		JsonlColumn *column = lfirst(cell);
 
-		jsonl_fill_vector(&reader->columns, column, reader->selection, count,
-						  column->is_input);
+		if (is_checked_in_every_row(&reader->columns, column))
+			jsonl_fill_vector(&reader->columns, column, reader->selection,
+							  count, column->is_input);
 	}
 }
 
@@ -202,8 +216,7 @@ prepare_batch(JsonlReader *reader, const JsonlScannedLines *rows)
 	}
 	jsonl_begin_batch(&reader->columns);
 
-	/* Which lines are rejected must not depend on the filters. */
-	if (reader->columns.is_lenient && (spec->filters || spec->choose_rows))
+	if (spec->filters || (spec->choose_rows && reader->columns.is_lenient))
 		check_vectors(reader, count);
 	if (spec->choose_rows)
 		count = spec->choose_rows(spec->argument, reader->selection, count);
