@@ -24,6 +24,34 @@ CREATE FOREIGN TABLE b (id int, user_name text, n int OPTIONS (bad_value 'null')
 	SERVER jsonl OPTIONS (filename 'jsonl_test/b.jsonl');
 SELECT * FROM jsonl_drift('b');
 
+-- keys that differ in separators
+CALL write_file('jsonl_test/s.jsonl', '{"orderId":1,"order-id":2,"ITEM_NO":3,"itemNo":4,"userName":"a"}
+{"user_name":"b"}');
+CREATE FOREIGN TABLE s (order_id int, item_no int, user_name text) SERVER jsonl OPTIONS (filename 'jsonl_test/s.jsonl');
+SELECT * FROM jsonl_drift('s');
+SELECT fix FROM jsonl_drift('s') \gexec
+TABLE s;
+
+-- what bad_value hides, down to elements and folders
+CALL write_file('jsonl_test/n/y=soon/a.jsonl', E'{"n":1,"a":[1,"x","y"]}\n{"n":"n/a"}\n{"n":true}');
+CREATE FOREIGN TABLE n (n int OPTIONS (bad_value 'null'), a int[] OPTIONS (bad_value 'null'),
+	y int OPTIONS (partition 'y', bad_value 'null')) SERVER jsonl OPTIONS (filename 'jsonl_test/n');
+SELECT * FROM jsonl_drift('n');
+
+-- under a root, with columns from outside it, gathered ones and defaults
+CALL write_file('jsonl_test/root/eu.json', '{"id":"x","other":1,"m":[{"role":"a","u":{"a":1,"b":2},"t":[{"n":1}]},{"rank":2,"seen":"2031-05-06T10:00:00.123456789Z"}]}');
+CREATE FOREIGN TABLE root (id int OPTIONS (path '$.id'), role text NOT NULL DEFAULT '?', a int OPTIONS (path '$.m[*].u.a'),
+	ranks int OPTIONS (path '$.m[*].ranks'), t jsonb, ns int[] OPTIONS (path '$.m[*].t[*].n'))
+	SERVER jsonl OPTIONS (filename 'jsonl_test/root/${region}.json', root '$.m[*]', missing 'default');
+SELECT * FROM jsonl_drift('root');
+\set ECHO none
+SELECT fix FROM jsonl_drift('root') \gexec
+\set ECHO all
+TABLE root;
+SELECT * FROM jsonl_drift('root');
+ALTER FOREIGN TABLE root OPTIONS (SET root '$.gone[*]');
+SELECT * FROM jsonl_drift('root');
+
 -- A column that follows a renamed key keeps a type that is wide enough.
 CALL write_file('jsonl_test/r.jsonl', '{"prices":12,"ratios":1,"levels":9007199254740993}');
 CREATE FOREIGN TABLE r (price numeric, ratio float8, level float8)

@@ -23,6 +23,18 @@ BEGIN;
 IMPORT FOREIGN SCHEMA t FROM SERVER jsonl INTO public OPTIONS (filename 'jsonl_test/ct');
 ROLLBACK;
 
+-- Under a root, paths still start at the line.  A ${name} gives a column.
+BEGIN;
+IMPORT FOREIGN SCHEMA t FROM SERVER jsonl INTO public
+	OPTIONS (filename 'jsonl_test/ct/${region}/${year}/*', root '$.Records[*]', depth '2');
+IMPORT FOREIGN SCHEMA scalars FROM SERVER jsonl INTO public OPTIONS (filename 'jsonl_test/ct', root '$.n[*]');
+TABLE columns;
+TABLE t;
+TABLE scalars;
+ROLLBACK;
+SELECT column_name, path, present, note FROM jsonl_describe('jsonl_test/ct/${region}/**', root => '$.Records[*]');
+SELECT column_name FROM jsonl_describe('jsonl_test/ct', root => '$.records[*]');
+
 -- columns
 CALL write_file('jsonl_test/shop/orders.jsonl',
 	'{"price":0.1,"paidAt":1935828000000,"at":"2031-05-06T10:00:00.123456789Z","o":{"a":1},"x":1}');

@@ -13,10 +13,9 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/varlena.h"
 
-#include "base/encoding.h"
 #include "base/roles.h"
+#include "base/similar.h"
 #include "functions/result.h"
 #include "infer/fit.h"
 #include "infer/names.h"
@@ -65,13 +64,14 @@ commented_out(const char *sql)
 	return comment->data;
 }
 
-/* Its key may just be rare, so running all the fixes leaves the column. */
+/* A fix that running them all should not make.  There may be none. */
 static void
-suggest_drop(const Drift *drift, const char *column, const char *finding)
+suggest(const Drift *drift, const char *column, const char *finding,
+		const char *actions)
 {
-	char *drop = psprintf("DROP COLUMN %s", quote_identifier(column));
 	const char *row[] = {column, finding,
-						 commented_out(alter_table(drift, drop))};
+						 actions ? commented_out(alter_table(drift, actions)) :
+								   NULL};
 
 	jsonl_add_result_strings(drift->result, row);
 }
@@ -90,6 +90,8 @@ change_type(StringInfo actions, const JsonlColumn *column, Oid type)
 	alter_column(actions, column, psprintf("TYPE %s", format_type_be(type)));
 	if (column->options.datetime_format)
 		alter_column(actions, column, "OPTIONS (DROP datetime_format)");
+	if (column->options.binary_format != JSONL_BINARY_HEX)
+		alter_column(actions, column, "OPTIONS (DROP binary_format)");
 }
 
 /* The name of the option that tells the column what to read, and its value. */
@@ -112,7 +114,8 @@ static const char *
 what_it_reads(const JsonlProposal *proposal)
 {
 	if (proposal->purpose == JSONL_FOR_PARTITION)
-		return psprintf("folder %s=", proposal->field->name);
+		return psprintf(proposal->field->is_capture ? "${%s}" : "folder %s=",
+						proposal->field->name);
 	return psprintf("key %s", proposal->field->path);
 }
 
@@ -149,27 +152,10 @@ redirect(const Drift *drift, const JsonlColumnFit *fit,
 						  quote_literal_cstr(target->option_value)));
 	if (!keeps_its_type(fit, target))
 		change_type(actions, fit->column, target->type);
-	if (fit->column->not_null && target->field->present < drift->fit->rows)
+	if (fit->column->not_null &&
+		target->field->present < drift->fit->profile->rows)
 		alter_column(actions, fit->column, "DROP NOT NULL");
 	return actions->data;
-}
-
-static int
-distance_between(const char *a, const char *b)
-{
-	return varstr_levenshtein(a, (int) strlen(a), b, (int) strlen(b), 1, 1, 1,
-							  true);
-}
-
-/* A slip of the finger, or a word more or less. */
-static bool
-are_similar(const char *a, const char *b)
-{
-	size_t shorter = Min(strlen(a), strlen(b));
-	size_t distance = distance_between(a, b);
-
-	return distance <= (shorter >= 4 ? Max(shorter / 4, 2) : shorter / 3) ||
-		   (shorter >= 4 && (strstr(a, b) || strstr(b, a)));
 }
 
 static void
@@ -179,19 +165,18 @@ report_unmatched(Drift *drift, const JsonlColumnFit *fit)
 	JsonlProposal *nearest = NULL;
 	int least = PG_INT32_MAX;
 	const char *finding = "nothing matches it";
+	const char *root = drift->fit->profile->root->path;
 	const char *wanted;
 	ListCell *cell;
 
 	reading_option(fit->column, &wanted);
-	wanted = jsonl_name_from_words(jsonl_snake_case(wanted));
+	if (fit->column->options.path && strncmp(wanted, root, strlen(root)) == 0)
+		wanted += strlen(root);
 	foreach(cell, drift->candidates)
 	{
 		JsonlProposal *candidate = lfirst(cell);
-		int distance = distance_between(wanted, candidate->natural_name);
+		int distance = jsonl_name_distance(wanted, candidate->natural_name);
 
-		/* Any similar name is nearer than a short one that is not. */
-		distance +=
-			are_similar(wanted, candidate->natural_name) ? 0 : NAMEDATALEN;
 		if (distance < least)
 		{
 			nearest = candidate;
@@ -202,9 +187,11 @@ report_unmatched(Drift *drift, const JsonlColumnFit *fit)
 	if (nearest)
 		finding =
 			psprintf("%s; the nearest is %s", finding, what_it_reads(nearest));
-	if (least >= NAMEDATALEN)
+	if (least >= JSONL_UNLIKE)
 	{
-		suggest_drop(drift, name, finding);
+		/* Its key may just be rare. */
+		suggest(drift, name, finding,
+				psprintf("DROP COLUMN %s", quote_identifier(name)));
 		return;
 	}
 	report(drift, name, finding, redirect(drift, fit, nearest));
@@ -216,24 +203,18 @@ report_unmatched(Drift *drift, const JsonlColumnFit *fit)
 static void
 report_two_spellings(Drift *drift, const JsonlColumnFit *fit)
 {
-	bool is_first = true;
+
 	ListCell *cell;
 
-	foreach(cell, drift->fit->profile->root->members)
+	foreach(cell, fit->spellings)
 	{
-		const JsonlField *field = lfirst(cell);
-		JsonlProposal *proposal;
+		JsonlProposal *proposal = jsonl_propose(JSONL_FOR_KEY, lfirst(cell));
 
-		if (!jsonl_name_takes_key(jsonl_to_utf8(fit->column->name),
-								  field->key))
-			continue;
-		proposal = jsonl_propose(JSONL_FOR_KEY, field);
-		if (is_first)
+		if (cell == list_head(fit->spellings))
 			report(drift, fit->column->name, fit->two_spellings,
 				   redirect(drift, fit, proposal));
 		else
 			drift->unread = lappend(drift->unread, proposal);
-		is_first = false;
 	}
 }
 
@@ -273,13 +254,32 @@ report_type(const Drift *drift, const JsonlColumnFit *fit)
 		fit->column->options.datetime_format)
 		change_type(actions, fit->column, wanted);
 	else
-		alter_column(actions, fit->column, "OPTIONS (ADD bad_value 'null')");
+		alter_column(actions, fit->column,
+					 fit->column->null_if_bad ?
+						 "DROP NOT NULL" :
+						 "OPTIONS (ADD bad_value 'null')");
 	report(drift, fit->column->name,
 		   psprintf("type %s does not fit %s",
 					format_type_with_typemod(attribute->atttypid,
 											 attribute->atttypmod),
 					problem),
 		   actions->data);
+}
+
+/* The owner asked for this, and may well prefer it to a looser type. */
+static void
+report_nulled(const Drift *drift, const JsonlColumnFit *fit)
+{
+	Oid wanted = jsonl_type_for(fit->values->traits);
+	StringInfo actions = makeStringInfo();
+
+	if (wanted != fit->attribute->atttypid || fit->attribute->atttypmod >= 0)
+		change_type(actions, fit->column, wanted);
+	suggest(drift, fit->column->name,
+			psprintf("bad_value turns %lld %s into NULL, first in %s",
+					 (long long) fit->nulled,
+					 fit->nulled == 1 ? "value" : "values", fit->first_nulled),
+			actions->len > 0 ? actions->data : NULL);
 }
 
 static void
@@ -292,6 +292,8 @@ report_column(Drift *drift, const JsonlColumnFit *fit)
 	else
 	{
 		report_type(drift, fit);
+		if (fit->nulled > 0)
+			report_nulled(drift, fit);
 		if (fit->missing_value)
 			report(drift, fit->column->name,
 				   psprintf("NOT NULL does not fit %s", fit->missing_value),
@@ -321,7 +323,7 @@ find_unread(Drift *drift)
 				lappend(drift->candidates,
 						jsonl_propose(JSONL_FOR_KEY, lfirst(member)));
 	}
-	for (int i = 0; i < fit->columns.count; i++)
+	for (int i = 0; i < fit->columns->count; i++)
 		folders = list_delete_ptr(folders, fit->fits[i].values);
 	foreach(cell, folders)
 		drift->unread = lappend(
@@ -336,8 +338,8 @@ find_unread(Drift *drift)
 static List *
 choose_additions(const Drift *drift, JsonlField *left_over)
 {
-	const JsonlColumns *columns = &drift->fit->columns;
-	bool wants_keys = !columns->paths->root.has_reader &&
+	const JsonlColumns *columns = drift->fit->columns;
+	bool wants_keys = !jsonl_row_path(columns->root)->has_reader &&
 					  (jsonl_row_path(columns->root)->members ||
 					   !jsonl_first_other_than_object(drift->fit->profile));
 	int room = JSONL_MOST_KEY_COLUMNS - list_length(columns->captured);
@@ -365,7 +367,7 @@ choose_additions(const Drift *drift, JsonlField *left_over)
 static void
 report_additions(const Drift *drift)
 {
-	const JsonlColumns *columns = &drift->fit->columns;
+	const JsonlColumns *columns = drift->fit->columns;
 	JsonlField left_over = {.path = drift->fit->profile->rest->path};
 	List *additions = choose_additions(drift, &left_over);
 	JsonlProposal *rest = jsonl_propose(JSONL_FOR_REST, &left_over);
@@ -428,12 +430,19 @@ jsonl_drift(PG_FUNCTION_ARGS)
 	find_unread(&drift);
 
 	/* Input without lines says nothing against a column. */
-	for (int i = 0; i < drift.fit->columns.count && drift.fit->rows > 0; i++)
+	for (int i = 0;
+		 i < drift.fit->columns->count && drift.fit->profile->rows > 0; i++)
 	{
 		if (drift.fit->fits[i].values)
 			report_column(&drift, &drift.fit->fits[i]);
 	}
 	report_additions(&drift);
+	if (drift.fit->profile->rows == 0 && drift.fit->has_sought_root)
+		suggest(&drift, NULL,
+				psprintf("root %s gives no rows",
+						 quote_literal_cstr(drift.fit->profile->root->path)),
+				NULL);
+	jsonl_reader_end(drift.fit->reader);
 	table_close(table, NoLock);
 	return (Datum) 0;
 }

@@ -3,9 +3,9 @@
  *	  How well the columns of an existing table fit its input.
  *
  * A scan stops at a line's first bad value, and would hide the others.  So the
- * lines come through a profile, and the table's own rules and converters are
- * tried on each, column by column.  Values go to the conversion's arena; all
- * else is in the profile's context.
+ * reader only finds the table's values, and each is converted here.  A profile
+ * follows the same reader.  Values go to the conversion's arena; all else is
+ *in the profile's context.
  */
 #include "postgres.h"
 
@@ -37,7 +37,7 @@ note_problem(JsonlFit *fit, const char **finding, const char *reason)
 static const char *
 conversion_problem(const JsonlFit *fit)
 {
-	const JsonlProblem *problem = &fit->columns.conversion.problem;
+	const JsonlProblem *problem = &fit->columns->conversion.problem;
 
 	if (problem->is_fatal)
 		ereport(ERROR, (errcode(problem->sqlstate),
@@ -46,64 +46,121 @@ conversion_problem(const JsonlFit *fit)
 }
 
 static void
-try_value(JsonlFit *fit, JsonlColumnFit *column_fit, JsonlScannedLines *line)
+try_conversion(JsonlFit *fit, JsonlColumnFit *column_fit, JsonlText json)
 {
-	JsonlColumn *column = column_fit->column;
-	JsonlConversion *conversion = &fit->columns.conversion;
-	JsonlText json;
+	const JsonlColumn *column = column_fit->column;
+	JsonlConversion *conversion = &fit->columns->conversion;
 	Datum value;
 	bool isnull;
 
-	if (column->rule.loose &&
-		line->spans[column->rule.loose->slot].length > 0 &&
-		line->spans[column->rule.exact->slot].length > 0)
-		column_fit->hides_other_case = true;
-	jsonl_rule_resolve(&column->rule, line);
-	if (!jsonl_rule_value(&column->rule, line, 0, &json, &conversion->problem))
+	conversion->must_recover = true;
+	conversion->null_if_bad = column->null_if_bad;
+	conversion->values_nulled = 0;
+	if (!jsonl_convert(conversion, column->converter, json, &value, &isnull))
+	{
+		if (column->null_if_bad && !column->not_null)
+			conversion->values_nulled = 1;
+		else
+			note_problem(fit, &column_fit->bad_value, conversion_problem(fit));
+	}
+	if (conversion->values_nulled > 0)
+		note_problem(fit, &column_fit->first_nulled, conversion_problem(fit));
+	column_fit->nulled += conversion->values_nulled;
+}
+
+static void
+note_hidden_spellings(JsonlFit *fit, JsonlColumnFit *column_fit,
+					  JsonlText json)
+{
+	MemoryContext caller = MemoryContextSwitchTo(fit->profile->context);
+	ListCell *cell;
+
+	foreach(cell, column_fit->spellings)
+	{
+		JsonlField *field = lfirst(cell);
+
+		if (field->latest_row == fit->profile->rows &&
+			field->latest_value != json.start)
+			column_fit->hidden =
+				list_append_unique_ptr(column_fit->hidden, field);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+try_value(JsonlFit *fit, JsonlColumnFit *column_fit, int row)
+{
+	const JsonlColumn *column = column_fit->column;
+	JsonlProblem ambiguity;
+	JsonlText json;
+
+	if (!jsonl_rule_value(&column->rule, fit->columns->rows->batch, row, &json,
+						  &ambiguity))
 	{
 		column_fit->is_matched = true;
-		note_problem(fit, &column_fit->two_spellings,
-					 conversion->problem.reason);
+		note_problem(fit, &column_fit->two_spellings, ambiguity.reason);
 		return;
 	}
+	if (json.length == 0 && column->expression)
+		return;
 	if (json.length > 0)
 	{
 		column_fit->is_matched = true;
 		jsonl_profile_add_value(fit->profile, column_fit->values, json.start);
 	}
+	if (list_length(column_fit->spellings) > 1)
+		note_hidden_spellings(fit, column_fit, json);
 	if (column->not_null && (json.length == 0 || *json.start == 'n'))
 		note_problem(fit, &column_fit->missing_value, "missing or null");
+	if (!column_fit->bad_value)
+		try_conversion(fit, column_fit, json);
+}
 
-	/* With bad_value, its owner expects some values not to fit. */
-	if (!column_fit->bad_value && !column->null_if_bad &&
-		!jsonl_convert(conversion, column->converter, json, &value, &isnull))
-		note_problem(fit, &column_fit->bad_value, conversion_problem(fit));
+/* A key that a column names exactly is no spelling of another's name. */
+static void
+note_spelling(JsonlFit *fit, JsonlField *field)
+{
+	const JsonlColumns *columns = fit->columns;
+	const JsonlPath *path =
+		jsonl_path_find(columns->paths, jsonl_row_path(columns->root),
+						field->key.start, field->key.length);
+	MemoryContext caller = MemoryContextSwitchTo(fit->profile->context);
+	ListCell *cell;
+
+	foreach(cell, path ? columns->captured : NIL)
+	{
+		const JsonlColumn *column = lfirst(cell);
+		JsonlColumnFit *column_fit = &fit->fits[column->index];
+
+		if (column->rule.loose &&
+			(path == column->rule.exact || !path->has_reader) &&
+			jsonl_name_takes_key(column->rule.exact->key, field->key))
+			column_fit->spellings = lappend(column_fit->spellings, field);
+	}
+	MemoryContextSwitchTo(caller);
 }
 
 static void
 try_lines(JsonlFit *fit)
 {
-	JsonlColumns *columns = &fit->columns;
-	JsonlScanner *scanner = jsonl_scanner_create(
-		columns->paths, columns->paths->root.members != NULL);
+	JsonlColumns *columns = fit->columns;
+	const JsonlField *top = fit->profile->root;
+	int known_keys = 0;
+	ListCell *cell;
+
+	/* The reader resets the arena with each batch. */
 	MemoryContext caller =
 		MemoryContextSwitchTo(columns->conversion.arena.context);
-	ListCell *cell;
 
 	while (jsonl_profile_next_line(fit->profile))
 	{
-		JsonlScannedLines *line = jsonl_scanner_scan_copy(
-			scanner, jsonl_reader_json(fit->profile->reader));
+		int row = jsonl_reader_row(fit->reader);
 
-		if (line->status[0] != JSONL_OK)
-			continue;
-		fit->rows++;
-		columns->conversion.may_be_nonfinite = line->has_nonfinite;
-		columns->conversion.must_recover = true;
+		while (known_keys < list_length(top->members))
+			note_spelling(fit, list_nth(top->members, known_keys++));
 		foreach(cell, columns->captured)
 			try_value(fit, &fit->fits[((JsonlColumn *) lfirst(cell))->index],
-					  line);
-		jsonl_arena_reset(&columns->conversion.arena);
+					  row);
 	}
 	MemoryContextSwitchTo(caller);
 }
@@ -113,27 +170,34 @@ try_file(JsonlFit *fit, const JsonlFile *file)
 {
 	JsonlPattern *pattern = fit->profile->pattern;
 	JsonlFileValues values =
-		jsonl_file_values(&fit->columns, pattern, file->path, &file->state);
+		jsonl_file_values(fit->columns, pattern, file->path, &file->state);
+	Bitmapset *faulty = bms_union(values.bad, values.nulled);
 
-	for (int i = -1; (i = bms_next_member(values.bad, i)) >= 0;)
+	for (int i = -1; (i = bms_next_member(faulty, i)) >= 0;)
 	{
 		JsonlColumnFit *column_fit = &fit->fits[i];
-		const char **finding =
-			values.problems[i].sqlstate == ERRCODE_NOT_NULL_VIOLATION ?
-				&column_fit->missing_value :
-				&column_fit->bad_value;
+		const char **finding = &column_fit->bad_value;
+		const char *reason = values.problems[i].reason;
 
+		if (!bms_is_member(i, values.bad))
+		{
+			finding = &column_fit->first_nulled;
+			column_fit->nulled++;
+			reason = "its path gives a bad value";
+		}
+		else if (values.problems[i].sqlstate == ERRCODE_NULL_VALUE_NOT_ALLOWED)
+			finding = &column_fit->missing_value;
 		if (!*finding)
 			*finding = finding_at(
 				fit, psprintf("file \"%s\"", jsonl_printable_name(file->path)),
-				values.problems[i].reason);
+				reason);
 	}
 }
 
 static void
 try_files(JsonlFit *fit)
 {
-	JsonlArena *arena = &fit->columns.conversion.arena;
+	JsonlArena *arena = &fit->columns->conversion.arena;
 	MemoryContext caller = MemoryContextSwitchTo(arena->context);
 	ListCell *cell;
 
@@ -146,20 +210,22 @@ try_files(JsonlFit *fit)
 	MemoryContextSwitchTo(caller);
 }
 
+/* How far a path is below the row's value; 0 if it is elsewhere. */
 static int
-level_of(const JsonlPath *path)
+level_of(const JsonlFit *fit, const JsonlPath *path)
 {
 	int level = 0;
 
-	for (; path && path->parent; path = path->parent)
+	for (; path && path != jsonl_row_path(fit->columns->root);
+		 path = path->parent)
 		level++;
-	return level;
+	return path ? level : 0;
 }
 
 static void
 prepare_column(JsonlFit *fit, Relation table, int index)
 {
-	JsonlColumn *column = &fit->columns.all[index];
+	JsonlColumn *column = &fit->columns->all[index];
 	JsonlColumnFit *column_fit = &fit->fits[index];
 	JsonlProfile *profile = fit->profile;
 	ListCell *cell;
@@ -180,8 +246,8 @@ prepare_column(JsonlFit *fit, Relation table, int index)
 			column_fit->is_matched = true;
 		}
 	}
-	profile->depth = Max(profile->depth, level_of(column->rule.exact));
-	profile->depth = Max(profile->depth, level_of(column->rule.nested));
+	profile->depth = Max(profile->depth, level_of(fit, column->rule.exact));
+	profile->depth = Max(profile->depth, level_of(fit, column->rule.nested));
 }
 
 /* The lines have been read, so this only tells jsonl_unread_fields(). */
@@ -194,8 +260,7 @@ mark_what_is_read(const JsonlColumnFit *column_fit)
 	if (rule->nested)
 		rule->nested->has_reader = true;
 	if (rule->loose)
-		rule->loose->has_reader =
-			!column_fit->hides_other_case || column_fit->two_spellings;
+		rule->loose->has_reader = true;
 	foreach(cell, rule->spellings)
 		((JsonlPath *) lfirst(cell))->has_reader = true;
 }
@@ -206,29 +271,39 @@ jsonl_measure_fit(Relation table)
 	JsonlFit *fit = palloc0(sizeof(JsonlFit));
 	JsonlOptions *options = jsonl_table_options(RelationGetRelid(table));
 	JsonlShape *shape = jsonl_shape_of_table(table, options);
-	JsonlReaderSpec spec = {.options = options,
-							.shape = shape,
-							.needed = jsonl_all_columns(shape)};
 
 	/* Malformed lines are for jsonl_rejects() to tell. */
 	options->reject = JSONL_REJECT_SKIP;
 	options->reject_limit = JSONL_NO_LIMIT;
-	options->sample_size = 0;
 
 	/* The key that a column was meant to read may lie in an object. */
 	options->depth = 2;
 
-	jsonl_columns_init(&fit->columns, &spec);
 	fit->profile = jsonl_profile_create(options, shape->name);
-	fit->profile->is_quiet = true;
+	fit->reader = fit->profile->reader = jsonl_reader_create(
+		&(JsonlReaderSpec){.options = options,
+						   .shape = shape,
+						   .pattern = fit->profile->pattern,
+						   .files = fit->profile->files,
+						   .needed = jsonl_all_columns(shape),
+						   .only_finds = true,
+						   .is_quiet = true});
+	fit->columns = jsonl_reader_columns(fit->reader);
+	fit->profile->values = palloc(shape->count * sizeof(Datum));
+	fit->profile->nulls = palloc(shape->count * sizeof(bool));
 	fit->profile->wants_lines = true;
-	fit->profile->most_keys += fit->columns.count;
-	fit->fits = palloc0(fit->columns.count * sizeof(JsonlColumnFit));
-	for (int i = 0; i < fit->columns.count; i++)
+	fit->profile->most_keys += fit->columns->count;
+	fit->fits = palloc0(fit->columns->count * sizeof(JsonlColumnFit));
+	for (int i = 0; i < fit->columns->count; i++)
 		prepare_column(fit, table, i);
 	try_files(fit);
 	try_lines(fit);
-	for (int i = 0; i < fit->columns.count; i++)
+	fit->has_sought_root =
+		options->root &&
+		(fit->columns->rows->sighting.was_sought ||
+		 jsonl_input_root_sighting(jsonl_reader_input(fit->reader))
+			 .was_sought);
+	for (int i = 0; i < fit->columns->count; i++)
 		mark_what_is_read(&fit->fits[i]);
 	return fit;
 }
@@ -260,7 +335,16 @@ add_unread(List *unread, const JsonlPaths *paths, const JsonlPath *parent,
 List *
 jsonl_unread_fields(const JsonlFit *fit)
 {
-	const JsonlPaths *paths = fit->columns.paths;
+	const JsonlColumns *columns = fit->columns;
+	List *unread =
+		add_unread(NIL, columns->paths, jsonl_row_path(columns->root),
+				   fit->profile->root->members);
 
-	return add_unread(NIL, paths, &paths->root, fit->profile->root->members);
+	for (int i = 0; i < columns->count; i++)
+	{
+		if (!fit->fits[i].two_spellings)
+			unread = list_concat_unique_ptr(unread, fit->fits[i].hidden);
+	}
+	list_sort(unread, jsonl_compare_fields);
+	return unread;
 }

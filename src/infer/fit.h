@@ -16,20 +16,29 @@ typedef struct JsonlColumnFit
 	/* What it reads; NULL if it reads neither keys nor folders. */
 	JsonlField *values;
 	bool is_matched;
-	bool hides_other_case; /* a line had its exact key and another spelling */
+
+	/* The top-level fields that its name could read, and those that lost to
+	 * another in some line. */
+	List *spellings;
+	List *hidden;
+
+	int64 nulled; /* values that bad_value turns into NULL */
 
 	/* Each is NULL, or says where and why this first happened. */
 	const char *bad_value;
 	const char *missing_value; /* in spite of NOT NULL */
 	const char *two_spellings;
+	const char *first_nulled;
 } JsonlColumnFit;
 
 typedef struct JsonlFit
 {
 	JsonlProfile *profile;
-	JsonlColumns columns;
+	JsonlReader *reader; /* at its end, but still holding the columns */
+	JsonlColumns *columns;
 	JsonlColumnFit *fits; /* by attribute number - 1 */
-	int64 rows;			  /* the lines that the table can take at all */
+	bool has_sought_root; /* in some line */
+
 } JsonlFit;
 
 /* Read the table's whole input.  The result is in the current context. */

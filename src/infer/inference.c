@@ -197,6 +197,7 @@ jsonl_infer(JsonlProfile *profile, JsonlOverrides *overrides)
 
 	while (jsonl_profile_next_line(profile))
 		continue;
+	jsonl_reader_end(profile->reader);
 	has_rest = profile->is_sampled || profile->rest->traits != 0;
 	proposals = propose_all(profile, has_rest);
 	jsonl_name_proposals(proposals, names);

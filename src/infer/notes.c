@@ -266,11 +266,10 @@ jsonl_proposal_note(const JsonlProfile *profile, const JsonlProposal *proposal)
 	else if (proposal->purpose == JSONL_FOR_REQUEST)
 		add_remark(note, "from the option columns");
 	else if (proposal->purpose == JSONL_FOR_PARTITION)
-		add_remark(note, psprintf(jsonl_pattern_may_capture(profile->pattern,
-															field->name) ?
-									  "from ${%s} in the pattern" :
-									  "from the folders named %s=",
-								  field->name));
+		add_remark(note,
+				   psprintf(field->is_capture ? "from ${%s} in the pattern" :
+												"from the folders named %s=",
+							field->name));
 	else if (proposal->purpose == JSONL_FOR_REST &&
 			 strcmp(proposal->option, "path") == 0)
 		add_remark(note, "whole lines, for the keys that have no column");

@@ -108,5 +108,11 @@ jsonl_profile_partitions(JsonlPattern *pattern, List *files)
 		CHECK_FOR_INTERRUPTS();
 	}
 	MemoryContextDelete(scratch);
+	foreach(cell, fields)
+	{
+		JsonlField *field = lfirst(cell);
+
+		field->is_capture = jsonl_pattern_may_capture(pattern, field->name);
+	}
 	return fields;
 }

@@ -12,10 +12,11 @@
 #include "common/hashfn.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
-#include "utils/json.h"
+
 #include "utils/memutils.h"
 
 #include "base/encoding.h"
+#include "base/path_option.h"
 #include "infer/profile.h"
 #include "store/listing.h"
 #include "json/strings.h"
@@ -138,8 +139,7 @@ start_reading(JsonlProfile *profile)
 						   .pattern = profile->pattern,
 						   .files = profile->files,
 						   .sample_size = profile->options.sample_size,
-						   .may_show_text = true,
-						   .is_quiet = profile->is_quiet});
+						   .may_show_text = true});
 	MemoryContextSwitchTo(caller);
 }
 
@@ -156,16 +156,14 @@ keep_text(JsonlProfile *profile, JsonlText text)
 char *
 jsonl_member_path(const char *path, const char *key)
 {
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyz"
-								"ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-	StringInfoData out;
+	StringInfoData step;
+	char *longer;
 
-	if (*key && !jsonl_is_digit(*key) && !key[strspn(key, plain)])
-		return psprintf("%s.%s", path, key);
-	initStringInfo(&out);
-	appendStringInfo(&out, "%s.", path);
-	escape_json(&out, key);
-	return out.data;
+	initStringInfo(&step);
+	jsonl_append_member_step(&step, key);
+	longer = psprintf("%s%s", path, step.data);
+	pfree(step.data);
+	return longer;
 }
 
 static uint64
@@ -449,12 +447,12 @@ jsonl_profile_next_line(JsonlProfile *profile)
 
 	if (!profile->reader)
 		start_reading(profile);
-	if (!jsonl_reader_next_row(profile->reader, NULL, NULL))
+	if (!jsonl_reader_next_row(profile->reader, profile->values,
+							   profile->nulls))
 	{
 		profile->is_sampled =
 			jsonl_input_sampled(jsonl_reader_input(profile->reader));
-		jsonl_reader_end(profile->reader);
-		profile->reader = NULL;
+
 		prune(profile->root);
 		return false;
 	}

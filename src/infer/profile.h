@@ -56,6 +56,7 @@ typedef struct JsonlField
 	List *members;
 	JsonlText key;	  /* in UTF-8 */
 	const char *name; /* the key in the server's encoding */
+	bool is_capture;  /* of a ${name}, rather than a folder's */
 	int level;
 	int order;		  /* of first appearance */
 	const char *path; /* NULL outside the tree */
@@ -79,7 +80,11 @@ typedef struct JsonlProfile
 
 	/* Settings, which may be changed before the first line. */
 	JsonlOptions options; /* with nothing left to infer */
-	bool is_quiet;
+
+	/* The caller may bring a reader, with room for a row of its columns. */
+	JsonlReader *reader;
+	Datum *values;
+	bool *nulls;
 	int64 depth;
 	int most_keys;
 	bool wants_lines; /* line numbers can be costly in a sample */
@@ -95,7 +100,6 @@ typedef struct JsonlProfile
 	bool is_sampled;
 
 	/* The remainder is private to profile.c. */
-	JsonlReader *reader;
 	MemoryContext context;
 	MemoryContext line_context;
 	struct field_table_hash *fields;
@@ -114,7 +118,8 @@ typedef struct JsonlProfile
 extern JsonlProfile *jsonl_profile_create(const JsonlOptions *options,
 										  const char *table);
 
-/* Take in the next line, or let go of the input and return false. */
+/* Take in the next line, or return false.  Ending the reader is the caller's
+ * job. */
 extern bool jsonl_profile_next_line(JsonlProfile *profile);
 
 /* A field outside the tree, for values that the caller finds. */

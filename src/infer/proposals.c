@@ -49,8 +49,8 @@ jsonl_is_map(const JsonlField *field)
 		   (all_alike && values * MAP_SPARSENESS < field->present * count);
 }
 
-static int
-compare_order(const ListCell *a, const ListCell *b)
+int
+jsonl_compare_fields(const ListCell *a, const ListCell *b)
 {
 	return ((const JsonlField *) lfirst(a))->order -
 		   ((const JsonlField *) lfirst(b))->order;
@@ -81,7 +81,7 @@ jsonl_choose_fields(const JsonlField *root)
 		else
 			chosen = lappend(chosen, field);
 	}
-	list_sort(chosen, compare_order);
+	list_sort(chosen, jsonl_compare_fields);
 	return chosen;
 }
 
@@ -98,12 +98,18 @@ field_words(const JsonlField *field)
 	return psprintf("%s%s%s", above, *above && *words ? "_" : "", words);
 }
 
-/* The rest can only be jsonb, so whole lines stand in for it in json. */
+/*
+ * The rest can only be jsonb, so whole lines stand in for it in json.  What a
+ * root reaches is typed as any value is.
+ */
 static JsonlProposal
 propose_catch_all(JsonlPurpose purpose, const JsonlField *field)
 {
-	Oid type = jsonl_type_for((field->traits & JSONL_ANY_UNSTORABLE) |
-							  JSONL_IS_OBJECT);
+	bool is_element =
+		purpose == JSONL_FOR_LINE && strcmp(field->path, "$") != 0;
+	Oid type = jsonl_type_for(
+		is_element ? field->traits :
+					 (field->traits & JSONL_ANY_UNSTORABLE) | JSONL_IS_OBJECT);
 	bool is_rest = purpose == JSONL_FOR_REST && type == JSONBOID;
 
 	return (JsonlProposal){.natural_name =

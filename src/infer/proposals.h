@@ -37,6 +37,9 @@ typedef struct JsonlProposal
 	List *more_options; /* of DefElem */
 } JsonlProposal;
 
+/* For list_sort(), by first appearance. */
+extern int jsonl_compare_fields(const ListCell *a, const ListCell *b);
+
 /* The fields that get columns, in order of first appearance. */
 extern List *jsonl_choose_fields(const JsonlField *root);
 
