@@ -11,6 +11,7 @@ import psycopg
 from generated import Generator
 from harness.inputs import gz, numbered, zst
 from harness.scans import ScanTest
+from harness.stores import StoreTest
 
 ROUNDS = int(os.environ.get("JSONL_ROUNDS", 1))
 TOKENS = [
@@ -87,7 +88,7 @@ class Mutator(Generator):
         return [b'{"v": %s}\n' % mutant.replace(b"\n", b"") for mutant in mutants]
 
 
-class Mutations(ScanTest):
+class MutationTest(ScanTest):
     settings = {"session_preload_libraries": "jsonl_fdw", "statement_timeout": "5min"}
 
     def setUp(self):
@@ -113,6 +114,8 @@ class Mutations(ScanTest):
         """Mutants that all pass, or all fail, would not have gone deep."""
         self.assertEqual({outcome is None for outcome in outcomes}, {True, False})
 
+
+class Files(MutationTest):
     def test_each_value_is_read_or_rejected(self):
         self.db.execute("CREATE TYPE pair AS (x int, y text[])")
         for column, values in VALUES.items():
@@ -174,6 +177,22 @@ class Mutations(ScanTest):
             outcomes.append(sent)
         self.assert_some_refused(outcomes)
 
+    def test_a_root_gives_the_same_rows_in_both_layouts(self):
+        seed = (
+            b'{"id": 1, "a": [{"b": [{"n": 1}, {"n": [2]}]}, {"b": []}, {"b": [{}]}]}'
+        )
+        columns = "n jsonb, place int OPTIONS (meta 'index')"
+        common = {"filename": self.folder, "root": "$.a[*].b[*]"}
+        for layout in "lines", "document":
+            self.node.create_table(layout, columns, layout=layout, **common)
+        outcomes = []
+        for data in self.random.mutants([seed], 500):
+            outcomes.append(self.scan(data, "TABLE lines"))
+            streamed = self.scan(data, "TABLE document")
+            if outcomes[-1] and streamed is not None:
+                self.assertEqual(streamed, outcomes[-1], data)
+        self.assert_some_refused(outcomes)
+
     def test_an_imported_table_can_be_read(self):
         document = json.dumps([json.loads(x) for x in LINES.splitlines()], indent=1)
         path = self.folder / "f"
@@ -189,3 +208,23 @@ class Mutations(ScanTest):
                 self.rows("SELECT t::text FROM t")
                 self.rows("SELECT * FROM jsonl_drift('t')")
         self.assert_some_refused(outcomes)
+
+
+class Listings(MutationTest, StoreTest):
+    def test_a_damaged_listing_stays_in_the_location(self):
+        def damage(request):
+            reply = self.store.serve(request)
+            reply.text = self.random.mutant([reply.text])
+            return reply
+
+        for n, name in enumerate(["d/a b", "d/é/c", "outside"]):
+            self.write(name, numbered(n, n + 1))
+        self.files("**")
+        self.store.intercept("list-type", damage)
+        outcomes = [
+            self.attempt(lambda: self.rows("TABLE t"), "a listing")
+            for _ in range(200 * ROUNDS)
+        ]
+        self.assert_some_refused(outcomes)
+        self.assertEqual({row for x in outcomes for row in x or []}, {(0,), (1,)})
+        self.assertEqual({request.key[:2] for request in self.reads()}, {"d/"})
