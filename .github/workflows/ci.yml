@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        step: [sanitize, cassert, 14, 15, 16, 17, 18, lint, packages, fuzz, arm]
+        step: [sanitize, cassert, 14, 15, 16, 17, 18, lint, packages, fuzz, arm, minio]
     steps:
       - name: Install git
         run: |
@@ -27,7 +27,7 @@ jobs:
           apt-get install -y --no-install-recommends ca-certificates git
           git config --system --add safe.directory '*'
       - uses: actions/checkout@v4
-      # For the other PostgreSQL versions, which pg_upgrade's test needs too.
+      # For MinIO and the other PostgreSQL versions, which pg_upgrade's test needs too.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

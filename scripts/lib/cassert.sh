@@ -23,15 +23,15 @@ fetch_source() {
 # For cache_folder: builds the server and the named contrib modules.
 build_cassert() (
 	local module
-	require_packages dpkg-dev bzip2 bison flex perl pkg-config libicu-dev libxml2-dev zlib1g-dev
+	require_packages dpkg-dev bzip2 bison flex perl pkg-config libicu-dev libxml2-dev \
+		libreadline-dev zlib1g-dev
 	say "Building PostgreSQL $PG_MAJOR with assertions in $CACHED"
 	rm -rf "$CACHED/work"
 	mkdir -p "$CACHED/work"
 	cd "$CACHED/work" || exit
 	fetch_source "postgresql-$PG_MAJOR"
 	cd source || exit
-	./configure -q --prefix="$CACHED" --enable-cassert --with-icu --with-libxml \
-		--without-readline CFLAGS=-Og
+	./configure -q --prefix="$CACHED" --enable-cassert --with-icu --with-libxml CFLAGS=-Og
 	MAKEFLAGS='' make -s -j "$(nproc)" install
 	for module; do
 		MAKEFLAGS='' make -s -j "$(nproc)" -C "contrib/$module" install
@@ -43,7 +43,6 @@ build_cassert() (
 select_cassert() {
 	unset PG_CONFIG
 	find_postgres
-	cache_folder "pg$PG_MAJOR-cassert" build_cassert \
-		citext file_fdw hstore pg_stat_statements postgres_fdw
+	cache_folder "pg$PG_MAJOR-cassert" build_cassert file_fdw pg_stat_statements postgres_fdw
 	PG_CONFIG=$CACHED/bin/pg_config
 }
