@@ -245,15 +245,65 @@ class Faults(ScanTest):
         self.db.execute("ROLLBACK TO s")
         self.cursor_fails("cannot be run")
 
+    def test_rewritten_in_place(self):
+        other = TEXT.replace(b"1", b"2")
+        for name, content, mode, offset in (
+            ("the same size", other, "r+b", 0),
+            ("only bytes that were read", b"7", "r+b", 50_005),
+            ("longer", other + other, "r+b", 0),
+            ("truncated and longer", other + other, "wb", 0),
+        ):
+            with self.subTest(name):
+                path = self.table(TEXT)
+                self.start_cursor()
+                with open(path, mode) as file:
+                    file.seek(offset)
+                    file.write(content)
+                self.cursor_fails("was rewritten")
+
+    def test_rewritten_under_its_old_time(self):
+        path = self.table(TEXT)
+        before = os.stat(path)
+        self.start_cursor()
+        with open(path, "r+b") as file:
+            file.write(TEXT.replace(b"1", b"2"))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        self.cursor_fails("was rewritten")
+
+    def test_links_of_strangers(self):
+        if os.geteuid() != 0:
+            self.skipTest("only root can give a link away")
+        secret = self.node.write("secrets/f", b'{"n":7}')
+        self.table(b'{"n":1}')
+        for name, target in ("inside", self.folder / "f"), ("outside", secret):
+            (self.folder / name).symlink_to(target)
+        os.lchown(self.folder / "inside", 54321, -1)
+        self.assertEqual(self.rows(TOTALS), [(2, 8)])
+        os.lchown(self.folder / "outside", 54321, -1)
+        self.fails(TOTALS, 'link ".*/outside" leads out of folder')
+        os.chown(secret, 54321, -1)
+        secret.chmod(0o644)
+        self.assertEqual(self.rows(TOTALS), [(2, 8)])
+        (self.folder / "folder").symlink_to(secret.parent)
+        os.lchown(self.folder / "folder", 54321, -1)
+        self.fails(TOTALS, 'link ".*/folder" leads out of folder')
+
     def test_more_open_scans_than_descriptors(self):
-        self.table(numbered(0, 3))
+        path = self.table(TEXT)
         self.db.execute("BEGIN")
         cursors = (f"DECLARE c{i} CURSOR FOR TABLE t; FETCH c{i};" for i in range(1100))
-        self.fails("".join(cursors), "Too many open files")
+        self.db.execute("".join(cursors))
+        self.assertLess(len(self.open_files()), 200)
+
+        # The idlest have given theirs up, and must find the same file again.
+        self.assertEqual(self.db.execute("MOVE ALL IN c0").rowcount, COUNT - 1)
+        os.replace(self.write("other", TEXT), path)
+        self.fails("MOVE ALL IN c1", "was replaced")
         self.db.execute("ROLLBACK")
         self.assertEqual(self.open_files(), [])
 
         # A finished scan holds none.
+        self.table(numbered(0, 3))
         union = " UNION ALL ".join(["TABLE t"] * 400)
         self.assertEqual(len(self.rows(union)), 1200)
 

@@ -52,6 +52,22 @@ class Flat(ScanTest):
             "SELECT count(*) FROM t GROUP BY repeat(s, 200000)",
         )
 
+    def test_analyze_of_long_lines(self):
+        self.table(zst(b'{"n":1,"s":"%s"}\n' % (b"x" * MIB)) * 1000, COLUMNS)
+        self.assert_flat("ANALYZE t")
+        statistics = (
+            "SELECT null_frac FROM pg_stats WHERE tablename = 't' AND attname = 's'"
+        )
+        self.assertEqual(self.rows(statistics), [(0,)])
+
+    def test_large_envelope(self):
+        rows = LINE.replace(b"\n", b",") * (8 * MIB // len(LINE))
+        content = zst(b'{"Records":[') + zst(rows) * 256 + zst(b'{"n":1}]}')
+        self.table(content, "n int", layout="document", root="$.Records[*]")
+        self.assert_flat(TOTALS, bound=16 * MIB)
+        count = 256 * (8 * MIB // len(LINE)) + 1
+        self.assertEqual(self.rows(TOTALS), [(count, count)])
+
     def test_a_million_rejected_lines(self):
         bad = b'{"n":\n{"n":"x"}\n{"a":[[1],2]}\n' + b"{'n':1}\n"
         self.table(zst(bad * 250_000), COLUMNS, reject="skip")

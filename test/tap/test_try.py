@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 from harness import ROOT, run, scratch_folder, wait_until
+from stand_in import KEY_ID, SECRET, StandIn
 
 TRY = ROOT / "scripts/try"
 WITH_SERVER = ROOT / "scripts/with-server"
@@ -58,6 +59,41 @@ class Try(unittest.TestCase):
         self.assertIn(["b", "n", "bigint"], printed)
         modes = [path.stat().st_mode & 0o777 for path in [self.folder, *files]]
         self.assertEqual(modes, [0o700, 0o600, 0o600])
+
+    def test_table_options(self):
+        (self.folder / "f.jsonl").write_text(
+            '{"id": 1, "a": [{"n": 20}, {"n": 22}]}\n' * 2
+        )
+        done = run(
+            TRY, "-o", "root=$.a[*]", self.folder / "f.jsonl", "SELECT sum(n) FROM f"
+        )
+        self.assertIn(["84"], rows(done.stdout))
+
+    def test_rotated_logs_are_one_table(self):
+        (self.folder / "logs").mkdir()
+        for name in "app.log", "app.log.1", "app.log-20310506":
+            (self.folder / "logs" / name).write_text(LINES)
+        (self.folder / "logs/app.log.2.gz").write_bytes(gzip.compress(LINES.encode()))
+        done = run(TRY, self.folder / "logs", "SELECT sum(n) FROM logs")
+        self.assertIn(["168"], rows(done.stdout))
+        done = run(TRY, self.folder / "logs/*.log.*", "SELECT sum(n) FROM logs")
+        self.assertIn(["84"], rows(done.stdout))
+
+    def test_envelope_opens_as_rows(self):
+        (self.folder / "trail.json").write_text('{"Records": [{"n": 20}, {"n": 22}]}')
+        done = run(TRY, self.folder / "trail.json", "SELECT sum(n) FROM trail")
+        self.assertIn(["42"], rows(done.stdout))
+        self.assertIn("$.Records[*]", done.stderr)
+
+    def test_address(self):
+        (self.folder / "events.jsonl").write_text(LINES)
+        store = StandIn(self.folder)
+        self.addCleanup(store.close)
+        keys = {"AWS_ACCESS_KEY_ID": KEY_ID, "AWS_SECRET_ACCESS_KEY": SECRET}
+        env = os.environ | keys | {"AWS_ENDPOINT_URL": store.address}
+        for address in f"{store.address}/web/events.jsonl", "s3://lake/events.jsonl":
+            done = run(TRY, address, "SELECT sum(n) FROM events", env=env)
+            self.assertIn(["42"], rows(done.stdout))
 
     def test_failures_are_reported(self):
         done = run(TRY, self.folder / "absent", check=False)
