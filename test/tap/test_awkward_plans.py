@@ -22,7 +22,8 @@ class AwkwardPlans(ScanTest):
         self.assertEqual(self.rows(repeated), [(1275,)])
 
         # Passes that stop early leave the rest to later ones.
-        early = "SELECT count(*) FROM few WHERE EXISTS (SELECT FROM t WHERE t.n > few.n * 404)"
+        early = """SELECT count(*) FROM few
+            WHERE EXISTS (SELECT FROM t WHERE t.n > few.n * 404)"""
         self.assertEqual(self.rows(early), [(49,)])
 
     def test_partitions_pruned_at_run_time(self):
@@ -65,7 +66,8 @@ class AwkwardPlans(ScanTest):
     def test_unsafe_domain_in_a_parallel_join(self):
         self.db.execute(
             """CREATE FUNCTION is_whole(t text) RETURNS bool LANGUAGE plpgsql AS
-                'BEGIN PERFORM t::int; RETURN true; EXCEPTION WHEN others THEN RETURN false; END';
+                'BEGIN PERFORM t::int; RETURN true;
+                EXCEPTION WHEN others THEN RETURN false; END';
             CREATE DOMAIN whole AS text CHECK (is_whole(VALUE));
             CREATE TABLE many AS SELECT g::text AS s FROM generate_series(1, 50000) g;
             ANALYZE many;"""
@@ -90,7 +92,8 @@ class AwkwardPlans(ScanTest):
     def test_operand_that_no_row_needs(self):
         self.table(b'{"n":1,"s":"a","i":"31 Jan 2024"}\n', "n int, s text, i date")
         for guard in "s = 'none'", "length(s) = 5", "i = '2000-01-01'":
-            query = f"""SELECT (SELECT count(*) FROM t WHERE {guard} AND n = 10 / (g * g))
+            query = f"""SELECT (SELECT count(*) FROM t
+                    WHERE {guard} AND n = 10 / (g * g))
                 FROM generate_series(0, 0) g"""
             self.assertEqual(self.rows(query), [(0,)], guard)
         self.fails(query.replace(guard, "s = 'a'"), "division by zero")

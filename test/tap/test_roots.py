@@ -17,8 +17,8 @@ LANGUAGE plpgsql AS $$ BEGIN
         RETURN NEXT value;
     ELSIF value <> 'null' THEN
         RETURN QUERY SELECT reached(next, steps[2:]) FROM jsonb_path_query(value,
-            (CASE steps[1] WHEN '[*]' THEN 'lax $' ELSE 'strict $' END || steps[1])::jsonpath,
-            silent => true) AS next
+            (CASE steps[1] WHEN '[*]' THEN 'lax $' ELSE 'strict $' END
+                || steps[1])::jsonpath, silent => true) AS next
         WHERE next <> 'null' OR steps[1] IN ('[*]', '[last]');
     END IF;
 END $$"""
@@ -58,8 +58,8 @@ class Roots(ScanTest):
     def read(self, path, columns, definition, **options):
         named = "".join(f", {name} => '{value}'" for name, value in options.items())
         return self.rows(
-            f"""SELECT * FROM jsonl_read('{path}', columns => '{json.dumps(columns)}'{named})
-            AS t({definition})"""
+            f"""SELECT * FROM jsonl_read('{path}',
+                columns => '{json.dumps(columns)}'{named}) AS t({definition})"""
         )
 
     def check_roots(self, path, count, **options):
