@@ -41,6 +41,10 @@ ROLLBACK;
 SELECT column_name, present FROM jsonl_describe('jsonl_test/b/firehose');
 SELECT column_name, present FROM jsonl_describe('jsonl_test/b/firehose', layout => 'lines', reject => 'skip');
 
+-- Skipping the one line of a cut file would drop all of its objects.
+CALL write_file('jsonl_test/cut', '{"n":1}{"n":2}{"n":');
+SELECT column_name FROM jsonl_describe('jsonl_test/cut', reject => 'skip');
+
 -- Only extensions narrow a pattern, so it takes tomorrow's files too.
 CALL write_file('jsonl_test/c/rotated/app.log', '');
 CALL write_file('jsonl_test/c/rotated/old.jsonl', '{"n":1}');

@@ -107,7 +107,8 @@ pass_line(Window *window)
 	while (!end && (text = look_ahead(window, 1)).length > 0)
 	{
 		end = memchr(text.start, '\n', text.length);
-		window->buffer.cursor += (int) (end ? end - text.start : text.length);
+		window->buffer.cursor +=
+			end ? (int) (end - text.start) : (int) text.length;
 	}
 	pass_filler(window);
 }
@@ -154,7 +155,7 @@ next_value(Window *window, JsonlScanner *scanner, Tally *tally)
 	}
 }
 
-/* Count a line's values.  One with anything else on it is just a bad line. */
+/* Count a line's values.  One followed by anything else is just a bad line. */
 static void
 tally_line(Window *window, JsonlScanner *scanner, Tally *tally)
 {
@@ -167,7 +168,10 @@ tally_line(Window *window, JsonlScanner *scanner, Tally *tally)
 
 		if (value.length == 0 || (count > 0 && *value.start != '{'))
 		{
-			tally->bad_lines++;
+			if (count > 1)
+				tally->others += count;
+			else
+				tally->bad_lines++;
 			pass_line(window);
 			return;
 		}
@@ -225,7 +229,10 @@ judge(Window *window, const char *path)
 			   ENOUGH_VALUES &&
 		   (tally.others > 0 || window->source->position < ENOUGH_BYTES))
 		tally_line(window, scanner, &tally);
-	return tally.others > tally.on_own_line + tally.bad_lines ?
+
+	/* A document would stop at a bad line, so then it takes a clear majority.
+	 */
+	return tally.others >= tally.on_own_line + 2 * tally.bad_lines ?
 			   JSONL_HOLDS_DOCUMENT :
 			   JSONL_HOLDS_LINES;
 }

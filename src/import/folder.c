@@ -198,25 +198,32 @@ survey_folder(const Folder *folder, const char *name, JsonlImport *import)
 	const char *below =
 		import->filename +
 		(options->is_confined ? 0 : strlen(folder->store->base));
+	List *files = jsonl_list_files(jsonl_pattern_create(folder->store, below));
+	int step = folder->store->is_remote ?
+				   list_length(files) / JSONL_MOST_JUDGED + 1 :
+				   1;
 	List *wanted = NIL;
 	List *unwanted = NIL;
 	List *documents = NIL;
 	bool has_data = false;
 	ListCell *cell;
 
-	foreach(cell, jsonl_list_files(jsonl_pattern_create(folder->store, below)))
+	foreach(cell, files)
 	{
 		const JsonlFile *file = lfirst(cell);
 		char *path = unconstify(char *, file->path);
-		JsonlContent content =
-			jsonl_judge_content(options, folder->store, file);
+		bool is_other_format =
+			jsonl_promise_of_name(path) == JSONL_NAMED_OTHER_FORMAT;
+		JsonlContent content = JSONL_HOLDS_LINES;
 
+		/* A remote file costs a request.  One that gets none is kept in. */
+		if (is_other_format || foreach_current_index(cell) % step == 0)
+			content = jsonl_judge_content(options, folder->store, file);
 		has_data |= is_data(path, content);
 		if (content >= JSONL_HOLDS_ARRAY)
 			documents = lappend(documents, path);
 		if (content == JSONL_HOLDS_OTHER ||
-			(content < JSONL_HOLDS_LINES &&
-			 jsonl_promise_of_name(path) == JSONL_NAMED_OTHER_FORMAT))
+			(content < JSONL_HOLDS_LINES && is_other_format))
 			unwanted = lappend(unwanted, path);
 		else
 			wanted = lappend(wanted, path);

@@ -18,9 +18,6 @@
 #include "import/import.h"
 #include "store/listing.h"
 
-/* Of the files that a pattern gives, so many are asked for their layout. */
-#define MOST_JUDGED 1000
-
 /* The server's options are left to the server, so that they stay defaults. */
 static char *
 table_options(const JsonlImport *import, const JsonlInference *inference,
@@ -59,7 +56,7 @@ name_table_in_messages(void *name)
 static bool
 has_a_document(const JsonlOptions *options, JsonlStore *store, List *files)
 {
-	int step = list_length(files) / MOST_JUDGED + 1;
+	int step = list_length(files) / JSONL_MOST_JUDGED + 1;
 
 	for (int i = 0; i < list_length(files); i += step)
 	{

@@ -47,8 +47,11 @@ extern JsonlProfile *jsonl_begin_import(JsonlImport *import,
 
 /* folder.c: the tables that a folder gives and the statement wants. */
 extern List *jsonl_folder_imports(const JsonlOptions *options,
-								  const char *folder,
+								  const char *path,
 								  ImportForeignSchemaStmt *statement);
+
+/* Where a look at every file is too dear, about so many get one. */
+#define JSONL_MOST_JUDGED 1000
 
 /* content.c */
 extern JsonlContent jsonl_judge_content(const JsonlOptions *options,

@@ -11,6 +11,7 @@
 
 #include "base/encoding.h"
 #include "convert/wrapper.h"
+#include "infer/names.h"
 #include "infer/profile.h"
 #include "json/strings.h"
 #include "json/tokens.h"

@@ -12,6 +12,7 @@
 #include "utils/formatting.h"
 
 #include "base/encoding.h"
+#include "base/path_option.h"
 #include "infer/names.h"
 #include "json/strings.h"
 
@@ -142,6 +143,19 @@ jsonl_name_from_words(const char *words)
 		return pstrdup("unnamed");
 	return jsonl_clip_name(jsonl_is_digit(*words) ? psprintf("_%s", words) :
 													words);
+}
+
+char *
+jsonl_member_path(const char *path, const char *key)
+{
+	StringInfoData step;
+	char *longer;
+
+	initStringInfo(&step);
+	jsonl_append_member_step(&step, key);
+	longer = psprintf("%s%s", path, step.data);
+	pfree(step.data);
+	return longer;
 }
 
 HTAB *

@@ -19,6 +19,9 @@ extern char *jsonl_clip_name(const char *name);
 /* The same, but keeping a suffix whole. */
 extern char *jsonl_name_with_suffix(const char *name, const char *suffix);
 
+/* The path to a member of the object that "path" leads to. */
+extern char *jsonl_member_path(const char *path, const char *key);
+
 /* A set of the names that are taken. */
 extern HTAB *jsonl_names_create(void);
 

@@ -12,6 +12,7 @@
 #include "nodes/value.h"
 #include "utils/builtins.h"
 
+#include "infer/names.h"
 #include "infer/proposals.h"
 #include "json/isotime.h"
 

@@ -16,7 +16,7 @@
 #include "utils/memutils.h"
 
 #include "base/encoding.h"
-#include "base/path_option.h"
+#include "infer/names.h"
 #include "infer/profile.h"
 #include "store/listing.h"
 #include "json/strings.h"
@@ -151,19 +151,6 @@ keep_text(JsonlProfile *profile, JsonlText text)
 
 	memcpy(copy, text.start, text.length);
 	return (JsonlText){copy, text.length};
-}
-
-char *
-jsonl_member_path(const char *path, const char *key)
-{
-	StringInfoData step;
-	char *longer;
-
-	initStringInfo(&step);
-	jsonl_append_member_step(&step, key);
-	longer = psprintf("%s%s", path, step.data);
-	pfree(step.data);
-	return longer;
 }
 
 static uint64
@@ -314,6 +301,7 @@ pass_members(JsonlProfile *profile, JsonlField *parent, const char *opening)
 	JsonlField **guesses = parent->first_member;
 	const char *at = jsonl_next_token(opening + 1);
 
+	Assert(*opening == '{' && parent->split == JSONL_SPLIT_BY_KEY);
 	if (unlikely(parent->level > 8))
 		check_stack_depth();
 	while (*at != '}')
@@ -389,6 +377,7 @@ record_sighting(JsonlProfile *profile, JsonlField *field)
 	if (!(traits & ~field->traits) || is_replaced(field))
 		return;
 	sighting = MemoryContextAllocZero(profile->context, sizeof(JsonlSighting));
+	Assert(!(traits & JSONL_IS_SUSPECT));
 	sighting->traits = traits;
 	if (profile->wants_lines || field == profile->root)
 		sighting->location = jsonl_profile_location(profile);
@@ -413,6 +402,7 @@ jsonl_profile_add_value(JsonlProfile *profile, JsonlField *field,
 	MemoryContext caller = MemoryContextSwitchTo(profile->line_context);
 	ListCell *cell;
 
+	Assert(profile->changed_fields == NIL);
 	pass_value(profile, field, value, 0);
 	foreach(cell, profile->changed_fields)
 		record_sighting(profile, lfirst(cell));
@@ -497,19 +487,4 @@ jsonl_profile_place(const JsonlProfile *profile, JsonlLocation location)
 		return psprintf("line %lld of %s", (long long) location.line,
 						location.label);
 	return psprintf("line %lld", (long long) location.line);
-}
-
-const JsonlSighting *
-jsonl_first_sighting(const JsonlField *field, JsonlTraits traits)
-{
-	ListCell *cell;
-
-	foreach(cell, field->sightings)
-	{
-		const JsonlSighting *sighting = lfirst(cell);
-
-		if (sighting->traits & traits)
-			return sighting;
-	}
-	return NULL;
 }

@@ -80,16 +80,16 @@ typedef struct JsonlProfile
 
 	/* Settings, which may be changed before the first line. */
 	JsonlOptions options; /* with nothing left to infer */
+	int64 depth;
+	int most_keys;
+	bool wants_lines; /* line numbers can be costly in a sample */
 
 	/* The caller may bring a reader, with room for a row of its columns. */
 	JsonlReader *reader;
 	Datum *values;
 	bool *nulls;
-	int64 depth;
-	int most_keys;
-	bool wants_lines; /* line numbers can be costly in a sample */
 
-	JsonlField *root;	   /* whole lines */
+	JsonlField *root;	   /* whole rows */
 	JsonlField *rest;	   /* the top-level keys that got no field */
 	List *partitions;	   /* of JsonlField */
 	JsonlPattern *pattern; /* NULL for a program */
@@ -118,8 +118,7 @@ typedef struct JsonlProfile
 extern JsonlProfile *jsonl_profile_create(const JsonlOptions *options,
 										  const char *table);
 
-/* Take in the next line, or return false.  Ending the reader is the caller's
- * job. */
+/* Take in the next row, or return false.  The caller ends the reader. */
 extern bool jsonl_profile_next_line(JsonlProfile *profile);
 
 /* A field outside the tree, for values that the caller finds. */
@@ -135,13 +134,6 @@ extern JsonlLocation jsonl_profile_location(JsonlProfile *profile);
 /* "line 7", with the file if there are several. */
 extern char *jsonl_profile_place(const JsonlProfile *profile,
 								 JsonlLocation location);
-
-/* The first sighting with one of these traits, or NULL. */
-extern const JsonlSighting *jsonl_first_sighting(const JsonlField *field,
-												 JsonlTraits traits);
-
-/* The path to a member of the object that "path" leads to. */
-extern char *jsonl_member_path(const char *path, const char *key);
 
 /* arrays.c: add those of a row to the profile's. */
 extern void jsonl_profile_arrays(JsonlProfile *profile, const char *row);

@@ -235,6 +235,21 @@ jsonl_propose_exact(const JsonlProposal *inexact, HTAB *names)
 }
 
 const JsonlSighting *
+jsonl_first_sighting(const JsonlField *field, JsonlTraits traits)
+{
+	ListCell *cell;
+
+	foreach(cell, field->sightings)
+	{
+		const JsonlSighting *sighting = lfirst(cell);
+
+		if (sighting->traits & traits)
+			return sighting;
+	}
+	return NULL;
+}
+
+const JsonlSighting *
 jsonl_first_other_than_object(const JsonlProfile *profile)
 {
 	return jsonl_first_sighting(

@@ -70,6 +70,10 @@ extern char *jsonl_proposal_definition(const JsonlProposal *proposal);
 /* Whether the keys of the field's objects are data rather than names. */
 extern bool jsonl_is_map(const JsonlField *field);
 
+/* The first sighting with one of these traits, or NULL. */
+extern const JsonlSighting *jsonl_first_sighting(const JsonlField *field,
+												 JsonlTraits traits);
+
 /* The first line that is not an object, or NULL. */
 extern const JsonlSighting *
 jsonl_first_other_than_object(const JsonlProfile *profile);

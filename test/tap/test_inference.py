@@ -3,11 +3,14 @@
 import gzip
 import json
 import math
+import os
 import random
 import re
+import unittest
 from datetime import date, datetime
 from decimal import Decimal
 
+import psycopg
 from harness import SANITIZED, ClusterTest
 
 FILES = 150
@@ -264,6 +267,24 @@ class Inference(ClusterTest):
             self.assertLess(after - before, 32 * 1024)
         last = session.execute("SELECT map, _rest FROM t OFFSET 999999").fetchall()
         self.assertEqual(last, [({"m999999": 1}, {"k999999": 999999})])
+
+
+class Folders(ClusterTest):
+    @unittest.skipUnless(os.geteuid() == 0, "only root can make a stranger's link")
+    def test_a_strangers_link_does_not_become_a_table(self):
+        secret = self.node.write("secret.jsonl", '{"n": 1}')
+        folder = self.node.write("logs/a.jsonl", '{"n": 2}').parent
+        (folder / "b.jsonl").symlink_to(secret)
+        os.lchown(folder / "b.jsonl", 54321, 54321)
+        statement = (
+            "IMPORT FOREIGN SCHEMA logs {} FROM SERVER jsonl INTO public "
+            f"OPTIONS (directory '{folder}')"
+        )
+        session = self.node.connect()
+        with self.assertRaisesRegex(psycopg.Error, "link.*b.jsonl"):
+            session.execute(statement.format(""))
+        session.execute(statement.format("EXCEPT (b)"))
+        self.assertEqual(session.execute("TABLE a").fetchall(), [(2,)])
 
 
 class Latin1(ClusterTest):
