@@ -33,12 +33,17 @@
 
 #define SMALLEST_PIECE (256 * KILOBYTE)
 #define LARGEST_PIECE (4 * MEGABYTE)
+
+/* Large pieces get buffers of one size, so that each can serve the next. */
+#define LARGE_BUFFER (LARGEST_PIECE + LARGEST_PIECE / 16)
+
 #define STREAM_BUFFER (512 * KILOBYTE)
 #define ROOM_OF_STORE (48 * MEGABYTE)
 #define ROOM_OF_PROCESS (96 * MEGABYTE)
 
 /* How much faster than the reading the room grows. */
-#define GROWTH 4
+#define GROWTH 8
+#define FIRST_TRANSFERS 4
 
 /* A queue that is not read for this long gives way to others. */
 #define IDLE_MS 100
@@ -63,7 +68,8 @@ typedef struct JsonlReadAhead
 	MemoryContext context;
 	List *spans;
 	Load fetching;
-	Load read; /* so far */
+	Load read;	 /* so far */
+	char *spare; /* a large buffer, kept only while there are spans */
 	char *last_expected;
 	TimestampTz last_read;
 	dlist_node node;
@@ -104,6 +110,31 @@ add_span(JsonlReadAhead *queue, int place, const JsonlFile *file, uint64 start,
 	return span;
 }
 
+/* The first use of new memory costs about as much as receiving into it. */
+static void
+keep_spare(JsonlReadAhead *queue, char *buffer)
+{
+	if (queue->spare)
+	{
+		pfree(queue->spare);
+		process_load.bytes -= LARGE_BUFFER;
+	}
+	queue->spare = buffer;
+	process_load.bytes += buffer ? LARGE_BUFFER : 0;
+}
+
+static char *
+take_large_buffer(JsonlReadAhead *queue)
+{
+	char *buffer = queue->spare;
+
+	if (!buffer)
+		return MemoryContextAlloc(queue->context, LARGE_BUFFER);
+	queue->spare = NULL;
+	process_load.bytes -= LARGE_BUFFER;
+	return buffer;
+}
+
 static void
 drop_first_span(JsonlReadAhead *queue)
 {
@@ -111,10 +142,16 @@ drop_first_span(JsonlReadAhead *queue)
 
 	if (span->transfer)
 	{
+		char *buffer = span->transfer->request.buffer;
+
 		add_load(queue, -1, -(uint64) span->transfer->request.capacity);
 		jsonl_end_transfer(span->transfer);
+		if (buffer)
+			keep_spare(queue, buffer);
 	}
 	queue->spans = list_delete_first(queue->spans);
+	if (queue->spans == NIL)
+		keep_spare(queue, NULL);
 	pfree(unconstify(char *, span->file.path));
 	if (span->file.tag)
 		pfree(unconstify(char *, span->file.tag));
@@ -151,8 +188,9 @@ drop_idle_spans(const JsonlReadAhead *busy)
 static bool
 has_room(const JsonlReadAhead *queue)
 {
-	if (queue->fetching.transfers >= Min(GROWTH * (queue->read.transfers + 1),
-										 JSONL_MOST_CONNECTIONS) ||
+	if (queue->fetching.transfers >=
+			Min(FIRST_TRANSFERS + GROWTH * queue->read.transfers,
+				JSONL_MOST_CONNECTIONS) ||
 		queue->fetching.bytes >=
 			Min(SMALLEST_PIECE + GROWTH * queue->read.bytes, ROOM_OF_STORE))
 		return false;
@@ -172,7 +210,7 @@ fetch_span(JsonlReadAhead *queue, int place)
 	MemoryContext caller = MemoryContextSwitchTo(queue->context);
 	JsonlRequest request = {.kind = JSONL_REQUEST_CONTENT, .action = "read"};
 
-	if (span->stop - span->start > piece + piece / 4)
+	if (span->stop - span->start > piece + piece / 16)
 	{
 		add_span(queue, place + 1, &span->file, span->start + piece,
 				 span->stop);
@@ -182,6 +220,11 @@ fetch_span(JsonlReadAhead *queue, int place)
 	request.start = span->start;
 	request.stop = span->stop;
 	request.capacity = span->stop - span->start;
+	if (request.capacity > LARGE_BUFFER / 2)
+	{
+		request.capacity = LARGE_BUFFER;
+		request.buffer = take_large_buffer(queue);
+	}
 	span->transfer = jsonl_start_transfer(queue->remote, &request);
 	add_load(queue, 1, request.capacity);
 	MemoryContextSwitchTo(caller);
@@ -374,6 +417,7 @@ forget_queue(void *argument)
 	JsonlReadAhead *queue = argument;
 
 	add_load(queue, -queue->fetching.transfers, -queue->fetching.bytes);
+	keep_spare(queue, NULL);
 	dlist_delete(&queue->node);
 }
 

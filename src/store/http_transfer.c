@@ -54,7 +54,8 @@ jsonl_start_transfer(JsonlRemote *remote, const JsonlRequest *request)
 	transfer->remote = remote;
 	transfer->request = *request;
 	transfer->context = context;
-	transfer->buffer = palloc(request->capacity);
+	transfer->buffer =
+		request->buffer ? request->buffer : palloc(request->capacity);
 	transfer->offset = request->start;
 	if (request->kind == JSONL_REQUEST_DOCUMENT)
 		transfer->request.stop = JSONL_UNKNOWN_SIZE;

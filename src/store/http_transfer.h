@@ -49,6 +49,7 @@ typedef struct JsonlRequest
 	uint64 start;
 	uint64 stop;
 	size_t capacity;
+	char *buffer; /* of that capacity, or NULL to have one made */
 } JsonlRequest;
 
 /* What the last attempt brought, apart from a sound body. */
