@@ -42,6 +42,7 @@ SELECT ftoptions FROM pg_foreign_table;
 SELECT refusal($$'v1', 'v0.jsonl.zst', 'lake'$$);
 SELECT refusal($$'v1', '../v1', 'lake'$$);
 SELECT refusal($$'v1', 'v1.xz', 'lake'$$);
+SELECT refusal($$'v1', 'v*', 'lake'$$);
 SELECT refusal($$'v1', '/v1'$$);
 SELECT refusal($$'v1', NULL, 'lake'$$);
 SELECT refusal($$'v', 'v', 'lake'$$);
@@ -83,6 +84,13 @@ SELECT relname, relkind, relowner::regrole, pg_get_expr(relpartbound, oid) AS bo
 FROM pg_class WHERE relkind = 'f' ORDER BY 1;
 CREATE SERVER second FOREIGN DATA WRAPPER jsonl_fdw;
 CALL jsonl_archive('keyed1', '/keyed1');
+
+-- Columns that the table fills by itself
+CREATE TABLE filled (id serial, twice int GENERATED ALWAYS AS (id * 2) STORED CHECK (twice > 0)) PARTITION BY HASH (id);
+CREATE TABLE filled0 PARTITION OF filled FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+INSERT INTO filled DEFAULT VALUES;
+CALL jsonl_archive('filled0', 'years/2031/filled0', 'lake');
+TABLE filled;
 
 -- The archive follows later changes to the table.
 ALTER TABLE v RENAME "Page's" TO url;

@@ -13,8 +13,11 @@
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
 
 #include "base/address.h"
+#include "base/compat.h"
 #include "base/options.h"
 #include "base/path_option.h"
 
@@ -521,6 +524,25 @@ jsonl_require_input(const JsonlOptions *options)
 				 "one of filename, files and program is required for jsonl_fdw foreign tables")));
 }
 
+/* An owner can change "files", and the validator cannot see the server. */
+static void
+require_owners_usage(Oid relid, Oid server_id)
+{
+	Relation table = RelationIdGetRelation(relid);
+	Oid owner = table->rd_rel->relowner;
+
+	RelationClose(table);
+	if (jsonl_server_aclcheck(server_id, owner, ACL_USAGE) != ACLCHECK_OK)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			 errmsg("permission denied for foreign server %s",
+					GetForeignServer(server_id)->servername),
+			 errdetail(
+				 "Role \"%s\" owns table \"%s\", and so needs USAGE on its server.",
+				 GetUserNameFromId(owner, false), get_rel_name(relid))));
+}
+
 JsonlOptions *
 jsonl_table_options(Oid relid)
 {
@@ -532,6 +554,8 @@ jsonl_table_options(Oid relid)
 	jsonl_apply_options(options, table->options, JSONL_ON_TABLE);
 
 	jsonl_require_input(options);
+	if (options->is_confined)
+		require_owners_usage(relid, table->serverid);
 	return options;
 }
 

@@ -220,6 +220,14 @@ choose_file(Archive *archive, JsonlOptions *options, char *server,
 	jsonl_set_filename(options, path);
 	jsonl_require_output_role(options, "write files on the server");
 	jsonl_require_input_role(options);
+
+	/* The table would take it for a pattern, which other files may fit. */
+	if (strpbrk(options->filename, "*?[{\\"))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_NAME),
+			 errmsg(
+				 "the path of an archive must not have wildcards or braces")));
 	archive->clauses = psprintf(
 		"SERVER %s OPTIONS (%s %s, missing 'default', reject 'raise', layout 'lines')",
 		quote_identifier(server), options->is_confined ? "files" : "filename",
@@ -377,6 +385,9 @@ swap_partition(const Archive *archive)
 				 archive->table, archive->parent, bound, archive->clauses));
 	pin_keys(archive, archive->table);
 	run(rights);
+
+	/* It has inherited more than the probe had, which a scan might refuse. */
+	run(psprintf("SELECT * FROM %s LIMIT 1", archive->table));
 }
 
 Datum

@@ -183,7 +183,8 @@ receive_body(char *bytes, size_t one, size_t count, void *argument)
 	taken = Min(count - skipped, request->stop - next);
 	if (taken > request->capacity - transfer->length)
 	{
-		if (request->kind == JSONL_REQUEST_DOCUMENT)
+		answer->is_too_long = request->kind == JSONL_REQUEST_DOCUMENT;
+		if (answer->is_too_long)
 			return hang_up(answer, "the server's answer is too long");
 		transfer->is_paused = true;
 		return CURL_WRITEFUNC_PAUSE;

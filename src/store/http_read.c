@@ -20,7 +20,6 @@
 #include "lib/ilist.h"
 #include "utils/timestamp.h"
 
-#include "base/address.h"
 #include "base/encoding.h"
 #include "base/memory.h"
 #include "store/http_read.h"
@@ -437,34 +436,4 @@ jsonl_init_remote(JsonlRemote *remote)
 	remote->store.open = open_remote;
 	remote->store.expect = expect_range;
 	remote->store.is_remote = true;
-}
-
-JsonlTransfer *
-jsonl_probe_file(JsonlRemote *remote, JsonlEntry *entry)
-{
-	JsonlFile *file = &entry->file;
-	JsonlTransfer *transfer = jsonl_start_transfer(
-		remote, &(JsonlRequest){.kind = JSONL_REQUEST_PROBE,
-								.action = "read",
-								.file.path = file->path});
-	const JsonlAnswer *answer = &transfer->answer;
-	bool is_found = jsonl_await_end(transfer);
-	bool has_tag = answer->tag[0] != '\0' && jsonl_fits_header(answer->tag);
-
-	/* An empty file has no first byte. */
-	if (!is_found && answer->status != JSONL_HTTP_BAD_RANGE)
-		return transfer;
-	entry->kind = JSONL_ENTRY_FILE;
-	entry->is_examined = true;
-	file->tag = NULL;
-	file->state = (JsonlFileState){.size = is_found ? JSONL_UNKNOWN_SIZE : 0,
-								   .modified = answer->modified};
-	if (answer->status == JSONL_HTTP_PARTIAL && answer->size < PG_INT64_MAX &&
-		(has_tag || answer->modified != 0))
-	{
-		file->state.size = answer->size;
-		file->tag = has_tag ? pstrdup(answer->tag) : NULL;
-	}
-	jsonl_end_transfer(transfer);
-	return NULL;
 }

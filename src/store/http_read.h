@@ -10,10 +10,4 @@
 /* Give the store its methods for reading, in the current context. */
 extern void jsonl_init_remote(JsonlRemote *remote);
 
-/*
- * Fill in the entry for a file, and return NULL; or return the transfer that
- * failed.  A file that cannot be read safely by ranges gets no size.
- */
-extern JsonlTransfer *jsonl_probe_file(JsonlRemote *remote, JsonlEntry *entry);
-
 #endif

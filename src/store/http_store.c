@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "base/address.h"
+#include "store/http_look.h"
 #include "store/http_read.h"
 #include "store/location.h"
 #include "store/s3_xml.h"
@@ -102,6 +103,10 @@ examine_page(JsonlStore *store, JsonlEntry *entry)
 
 	if (failure)
 		jsonl_raise_failure(failure);
+
+	/* A server that refused the range may just dislike ranges. */
+	if (entry->file.state.size == 0)
+		entry->file.state.size = JSONL_UNKNOWN_SIZE;
 }
 
 static JsonlSink *
@@ -123,6 +128,7 @@ jsonl_http_store(const char *query, const char *location,
 	web->remote.address = address_page;
 	web->remote.judge = judge_page;
 	web->remote.store.examine = examine_page;
+	web->remote.store.expect_examine = jsonl_expect_probe;
 	web->remote.store.create = refuse_writing;
 	web->query = query;
 	if (location)

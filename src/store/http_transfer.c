@@ -28,6 +28,9 @@
 #define MOST_FAULTS 8
 #define FIRST_REST_MS 25
 
+/* A listing's thousand keys of 1,024 bytes, each encoded as three, fit. */
+#define LONGEST_DOCUMENT ((size_t) 4 * 1024 * 1024)
+
 /* How long clean-up may hold up an error or a cancel. */
 #define CLEAN_UP_MS 1500
 
@@ -135,6 +138,12 @@ judge_attempt(JsonlTransfer *transfer)
 
 	transfer->code = answer->problem;
 	transfer->reason = transfer->hint = NULL;
+	if (answer->is_too_long && request->capacity < LONGEST_DOCUMENT)
+	{
+		transfer->request.capacity = LONGEST_DOCUMENT;
+		transfer->buffer = palloc(LONGEST_DOCUMENT);
+		return JSONL_OUTCOME_MENDED;
+	}
 	if (answer->problem || answer->is_changed)
 		return JSONL_OUTCOME_FAILED;
 	if (has_stop && next == request->stop)

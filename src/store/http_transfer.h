@@ -26,7 +26,7 @@ typedef enum JsonlHttpStatus
 
 typedef enum JsonlRequestKind
 {
-	JSONL_REQUEST_DOCUMENT, /* a whole answer, of at most "capacity" bytes */
+	JSONL_REQUEST_DOCUMENT, /* a whole answer */
 	JSONL_REQUEST_PROBE,	/* a file's size and version */
 	JSONL_REQUEST_CONTENT	/* some of a file's bytes */
 } JsonlRequestKind;
@@ -64,6 +64,7 @@ typedef struct JsonlAnswer
 	uint64 size;  /* of the whole file, or JSONL_UNKNOWN_SIZE */
 	int64 modified;
 	bool is_changed;	 /* it is of another version than was wanted */
+	bool is_too_long;	 /* for the buffer, as a document must fit whole */
 	bool is_enough;		 /* we hung up, as we need no more of it */
 	const char *problem; /* why we hung up otherwise */
 	char refusal[4096];	 /* the start of the body, if the status is bad */

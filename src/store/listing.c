@@ -124,6 +124,26 @@ common_prefix(List *states)
 	return prefix;
 }
 
+/* Whether a folder is listed, or only asked about by names. */
+static bool
+needs_listing(const JsonlStore *store, const Match *folder, bool *is_deep)
+{
+	bool has_wildcard = false;
+	ListCell *cell;
+
+	*is_deep = false;
+	foreach(cell, folder->states)
+	{
+		const JsonlPatternPart *part =
+			((JsonlPatternState *) lfirst(cell))->part;
+
+		has_wildcard |= part->glob && store->list;
+		*is_deep |= part->glob && part->next &&
+					folder->verdict != JSONL_FOLDERS_DECIDE;
+	}
+	return has_wildcard;
+}
+
 static void
 find_matches(void *argument)
 {
@@ -131,18 +151,10 @@ find_matches(void *argument)
 	JsonlStore *store = listing->store;
 	Folder *folder = listing->folder;
 	List *states = folder->match->states;
-	bool has_wildcard = false;
-	bool goes_deeper = false;
+	bool is_deep;
+	bool has_wildcard = needs_listing(store, folder->match, &is_deep);
 	ListCell *cell;
 
-	foreach(cell, states)
-	{
-		const JsonlPatternPart *part =
-			((JsonlPatternState *) lfirst(cell))->part;
-
-		has_wildcard |= part->glob && store->list;
-		goes_deeper |= part->glob && part->next;
-	}
 	folder->is_named &= !has_wildcard;
 	foreach(cell, states)
 	{
@@ -155,10 +167,32 @@ find_matches(void *argument)
 	if (!has_wildcard)
 		return;
 	foreach(cell, store->list(store, folder->match->listed.file.path,
-							  common_prefix(states),
-							  goes_deeper && folder->match->verdict !=
-												 JSONL_FOLDERS_DECIDE))
+							  common_prefix(states), is_deep))
 		match_entry(folder, lfirst(cell), states);
+}
+
+/* Tell the store what find_matches() will ask of a folder. */
+static void
+announce_folder(JsonlStore *store, const Match *match)
+{
+	const char *path = match->listed.file.path;
+	bool is_deep;
+
+	if (!store->expect_examine)
+		return;
+	if (needs_listing(store, match, &is_deep))
+	{
+		store->expect_list(store, path, common_prefix(match->states), is_deep);
+		return;
+	}
+	for (int i = list_length(match->states) - 1; i >= 0; i--)
+	{
+		const JsonlPatternPart *part =
+			((JsonlPatternState *) list_nth(match->states, i))->part;
+
+		if (!part->next)
+			store->expect_examine(store, psprintf("%s%s", path, part->text));
+	}
 }
 
 static int
@@ -427,6 +461,8 @@ enter_folder(JsonlListing *listing, const Match *match)
 			Max(folder->budget / Max(folders, 1), FILES_PER_FOLDER);
 	}
 	keep_matches(listing, is_wanted_by_state);
+	for (int i = list_length(folder->matches) - 1; i >= 0; i--)
+		announce_folder(listing->store, list_nth(folder->matches, i));
 	MemoryContextSwitchTo(caller);
 }
 
@@ -477,7 +513,10 @@ jsonl_listing_begin(const JsonlListingSpec *spec)
 	if (pattern->only)
 		list_only_file(listing, first);
 	else if (pattern->top && judge(listing, first, NULL))
+	{
+		announce_folder(listing->store, first);
 		enter_folder(listing, first);
+	}
 	MemoryContextSwitchTo(caller);
 	return listing;
 }

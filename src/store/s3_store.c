@@ -10,6 +10,7 @@
 
 #include "base/address.h"
 #include "base/encoding.h"
+#include "store/http_look.h"
 #include "store/http_read.h"
 #include "store/location.h"
 #include "store/s3.h"
@@ -17,8 +18,8 @@
 
 #define DEFAULT_REGION "us-east-1"
 
-/* A thousand keys of 1,024 bytes, each encoded as three, fit twice. */
-#define LONGEST_PAGE ((size_t) 8 * 1024 * 1024)
+/* Enough unless keys are very long; the request is then sent again. */
+#define USUAL_PAGE ((size_t) 1024 * 1024)
 
 typedef struct Listing
 {
@@ -100,31 +101,39 @@ add_entry(Listing *listing, const JsonlXml *element, bool is_encoded)
 	/* Consoles make an empty object whose key ends so, to show a folder. */
 	if (is_object && *last == '/' && !listing->wants_one)
 		return;
+	if (!is_object && (*last != '/' || strcmp(path, listing->prefix) == 0))
+		refuse_listing(listing, "a prefix that is not of a subfolder");
 	entry = palloc0(sizeof(JsonlEntry));
 	entry->file.path = path;
 	entry->kind = is_object ? JSONL_ENTRY_FILE : JSONL_ENTRY_FOLDER;
 	entry->is_examined = true;
 	if (is_object)
 		describe_object(listing, element, &entry->file);
-	else if (*last == '/')
+	else
 		*last = '\0';
 	listing->entries = lappend(listing->entries, entry);
 }
 
 /* The parameters are in the order in which the signature needs them. */
-static char *
-query_of_page(const Listing *listing)
+static JsonlRequest
+request_for_page(const Listing *listing)
 {
-	const char *token = listing->token;
+	const char *key = listing->prefix + strlen(listing->bucket->root);
+	const char *resumption =
+		listing->token ? psprintf("continuation-token=%s&",
+								  jsonl_percent_encode(listing->token, "")) :
+						 "";
 
-	return psprintf("%s%sencoding-type=url&list-type=2%s&prefix=%s",
-					token ? psprintf("continuation-token=%s&",
-									 jsonl_percent_encode(token, "")) :
-							"",
-					listing->is_deep ? "" : "delimiter=%2F&",
-					listing->wants_one ? "&max-keys=1" : "",
-					jsonl_percent_encode(
-						listing->prefix + strlen(listing->bucket->root), ""));
+	return (JsonlRequest){
+		.action = "list",
+		.file.path = listing->prefix,
+		.query = psprintf("%s%sencoding-type=url&list-type=2%s&prefix=%s",
+						  resumption, listing->is_deep ? "" : "delimiter=%2F&",
+						  listing->wants_one ? "&max-keys=1" : "",
+						  jsonl_percent_encode(key, "")),
+		.is_for_bucket = true,
+		.root = "ListBucketResult",
+		.capacity = USUAL_PAGE};
 }
 
 /* True if another page follows. */
@@ -153,19 +162,14 @@ read_page(Listing *listing, const JsonlXml *page)
 static JsonlTransfer *
 run_listing(Listing *listing)
 {
-	JsonlRequest request = {.action = "list",
-							.file.path = listing->prefix,
-							.is_for_bucket = true,
-							.root = "ListBucketResult",
-							.capacity = LONGEST_PAGE};
 	bool has_more = true;
 
 	while (has_more)
 	{
-		JsonlTransfer *transfer;
+		JsonlRequest request = request_for_page(listing);
+		JsonlTransfer *transfer =
+			jsonl_start_look(&listing->bucket->remote, &request);
 
-		request.query = query_of_page(listing);
-		transfer = jsonl_start_transfer(&listing->bucket->remote, &request);
 		if (!jsonl_await_end(transfer))
 			return transfer;
 		has_more = read_page(listing, transfer->xml);
@@ -178,13 +182,24 @@ static List *
 list_objects(JsonlStore *store, const char *folder, const char *prefix,
 			 bool deep)
 {
-	Listing listing = {(JsonlBucket *) store,
-					   psprintf("%s%s", folder, prefix ? prefix : ""), deep};
+	Listing listing = {(JsonlBucket *) store, psprintf("%s%s", folder, prefix),
+					   deep};
 	JsonlTransfer *failure = run_listing(&listing);
 
 	if (failure)
 		jsonl_raise_failure(failure);
 	return listing.entries;
+}
+
+static void
+expect_listing(JsonlStore *store, const char *folder, const char *prefix,
+			   bool deep)
+{
+	Listing listing = {(JsonlBucket *) store, psprintf("%s%s", folder, prefix),
+					   deep};
+	JsonlRequest request = request_for_page(&listing);
+
+	jsonl_expect_look((JsonlRemote *) store, &request);
 }
 
 /*
@@ -292,6 +307,8 @@ jsonl_s3_store(const char *address, const JsonlOptions *options,
 	bucket->remote.judge = jsonl_judge_s3;
 	store->list = list_objects;
 	store->examine = examine_object;
+	store->expect_list = expect_listing;
+	store->expect_examine = jsonl_expect_probe;
 	store->create = jsonl_create_object;
 	store->remove = remove_object;
 

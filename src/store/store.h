@@ -71,6 +71,14 @@ typedef struct JsonlStore
 	void (*examine)(struct JsonlStore *store, JsonlEntry *entry);
 
 	/*
+	 * These calls will come, the last named first, unless the current context
+	 * ends.  The arguments must last as long.  NULL if they gain nothing.
+	 */
+	void (*expect_list)(struct JsonlStore *store, const char *folder,
+						const char *prefix, bool deep);
+	void (*expect_examine)(struct JsonlStore *store, const char *path);
+
+	/*
 	 * Where an entry that is or lies under a link really is.  Raises if it may
 	 * not be followed from the folder "top".  NULL in a store without links.
 	 */

@@ -59,6 +59,12 @@ class Web(StoreTest):
         self.store.intercept(".", whole)
         self.read_all()
 
+    def test_a_server_that_refuses_ranges(self):
+        self.store.intercept(
+            ".", lambda r: Reply(416) if "range" in r.headers else self.store.serve(r)
+        )
+        self.read_all()
+
     def test_a_server_that_sends_another_range(self):
         def shifted(by):
             def answer(request):
@@ -154,10 +160,14 @@ class Web(StoreTest):
         self.files("{bad,f}?b={hunter3,}", "name text OPTIONS (meta 'filename')")
         self.fails_without(["hunter"], "TABLE t", 'd/bad", line 1')
         self.db.execute("ALTER FOREIGN TABLE t OPTIONS (reject 'log')")
+        read = "jsonl_read('f?b={hunter3,}', server => 'lake') AS r(n int)"
+        read = f"SELECT * FROM {read}"
         shown = [
             self.rows("SELECT DISTINCT name FROM t"),
             self.rows("SELECT * FROM jsonl_rejects('t')"),
             self.plan("TABLE t", "ANALYZE, VERBOSE"),
+            self.plan(read, "VERBOSE"),
+            self.plan(read, "ANALYZE, VERBOSE"),
             self.db.notices,
         ]
         self.assertEqual(shown[0], [(f"{self.store.address}/web/d/f",)])

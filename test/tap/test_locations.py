@@ -106,8 +106,10 @@ class Locations(StoreTest):
             self.export("SELECT 1", self.secret)
 
     def test_usage_is_needed(self):
+        self.files("x/f")
+        self.db.execute("ALTER TABLE t RENAME TO old")
         self.admin.execute("REVOKE USAGE ON FOREIGN SERVER lake FROM reader")
-        for statement in self.entrances("x/f"):
+        for statement in "TABLE old", *self.entrances("x/f"):
             self.fails(statement, "permission denied for foreign server lake")
 
     def test_a_location_lends_no_more_than_reading(self):

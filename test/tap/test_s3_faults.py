@@ -101,18 +101,24 @@ class Faults(StoreTest):
 
         marker = xml("Contents", Key="d/x/", Size=0)
         first = page(marker, IsTruncated="true", NextContinuationToken="+///")
+        long = page(xml("Contents", Key="d/f", Size=8 * 10 + 9 * 90), " " * (2 << 20))
         self.store.intercept("list-type", first, 1)
         self.assertEqual(self.rows(TOTALS), totals(0, 50000))
+        self.write("d/f", numbered(0, 100))
+        self.store.intercept("list-type", long, 2)
+        self.assertEqual(self.rows(TOTALS), totals(0, 100))
         for fault, message in [
             (page(IsTruncated="true"), "no token for its next page"),
             (page(xml("Contents", Key="d/f", Size="-1")), "without a valid size"),
             (page(xml("Contents", Size=1)), "without a key"),
             (page(xml("Contents", Key="e/f", Size=1)), "another prefix"),
+            (page(xml("CommonPrefixes", Prefix="d/")), "not of a subfolder"),
             (lambda _: Reply(200, b"<html></html>"), "not one of S3's"),
             (lambda _: Reply(200, b"<!DOCTYPE a><ListBucketResult/>"), "not one of"),
-            (lambda _: Reply(200, b" " * (9 << 20)), "too long"),
+            (lambda _: Reply(200, b" " * (5 << 20)), "too long"),
         ]:
-            self.store.intercept("list-type", fault, 1)
+            self.store.faults.clear()
+            self.store.intercept("list-type", fault)
             self.fails(TOTALS, message)
 
     def test_forbidden_is_not_taken_for_missing(self):
@@ -272,20 +278,40 @@ class Fetching(StoreTest):
             self.assertLess(len(self.reads()), 12)
             self.assertLess(sum(r.bytes_sent for r in self.reads()), 2 << 20)
 
-    def test_small_objects_are_fetched_once_and_side_by_side(self):
-        meeting = threading.Barrier(16, timeout=60)
+    def hold_until_all_have_come(self, pattern, count):
+        meeting = threading.Barrier(count, timeout=30)
 
         def meet(request):
             meeting.wait()
             return self.store.serve(request)
 
+        self.store.intercept(pattern, meet, count)
+        self.db.execute("SET max_parallel_workers_per_gather = 0")
+        self.addCleanup(lambda: self.assertFalse(meeting.broken))
+
+    def test_small_objects_are_fetched_once_and_side_by_side(self):
         for n in range(100):
             self.write(f"d/{n:02}.gz", gz(numbered(n, n + 1)))
-        self.store.intercept("/d/[5-9]", meet, 16)
+        self.hold_until_all_have_come("/d/[5-9]", 16)
         self.files("*")
-        self.db.execute("SET max_parallel_workers_per_gather = 0")
         self.assertEqual(self.rows(TOTALS), totals(0, 100))
         self.assertEqual(len(self.reads()), 100)
+
+    def test_folders_are_listed_once_and_side_by_side(self):
+        for n in range(40):
+            self.write(f"d/a={n // 10}/b={n}/f", gz(numbered(n, n + 1)))
+        self.hold_until_all_have_come("b%3D", 8)
+        self.files("**", "n int, b int OPTIONS (partition 'b')")
+        self.assertEqual(self.rows(f"{TOTALS} WHERE b > 0"), totals(1, 40))
+        self.assertEqual(len(self.store.requests), 1 + 4 + 39 + 39)
+
+    def test_names_are_looked_up_once_and_side_by_side(self):
+        for n in range(30):
+            self.write(f"d/{n:02}", gz(numbered(n, n + 1)))
+        self.hold_until_all_have_come("/d/", 8)
+        self.files("{0,1,2}{0,1,2,3,4,5,6,7,8,9}")
+        self.assertEqual(self.rows(TOTALS), totals(0, 30))
+        self.assertEqual(len(self.store.requests), 30 + 30)
 
     def test_scans_that_stop_early_share_one_bound_on_memory(self):
         self.write("d/f", b'{"n":1,"pad":"%s"}\n' % (b"x" * 10000) * 4000)
