@@ -18,7 +18,8 @@ class LargeValues(ScanTest):
 
     def assert_peak_below(self, bound):
         status = Path(f"/proc/{self.pid}/status").read_text()
-        if not SANITIZED:
+        # A server with assertions pads its memory, and writes to what is freed.
+        if not SANITIZED and self.rows("SHOW debug_assertions") == [("off",)]:
             self.assertLess(int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024, bound)
 
     def test_array_of_jsonb(self):
