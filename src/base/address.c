@@ -72,6 +72,38 @@ jsonl_check_address(const char *address)
 			 errhint("Put credentials in the options of a user mapping.")));
 }
 
+void
+jsonl_check_server(const char *location, const char *endpoint,
+				   const char *region)
+{
+	if (location && jsonl_scheme_of(location) == JSONL_SCHEME_LOCAL &&
+		strstr(location, "://"))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("invalid value for option \"location\""),
+			 errhint(
+				 "A location is a folder, or starts with s3://, http:// or https://.")));
+	if (endpoint &&
+		(jsonl_scheme_of(endpoint) != JSONL_SCHEME_HTTP ||
+		 strpbrk(endpoint, "?#% ") || !jsonl_fits_header(endpoint)))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("invalid value for option \"endpoint\""),
+			 errhint(
+				 "An endpoint starts with http:// or https://, and has no query.")));
+	if (region && !jsonl_fits_region(region))
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("invalid value for option \"region\": \"%s\"", region),
+				 errhint("A region is a name such as eu-west-1.")));
+	if (location)
+		jsonl_check_address(pnstrdup(location, strcspn(location, "?#")));
+	if (endpoint)
+		jsonl_check_address(endpoint);
+}
+
 char *
 jsonl_percent_encode(const char *string, const char *kept)
 {

@@ -25,6 +25,10 @@ extern char *jsonl_split_query(const char *url, char **query);
 /* Raise if an address lacks a host, or holds a password.  Paths pass. */
 extern void jsonl_check_address(const char *address);
 
+/* Raise unless these options of a server are sound.  Any may be NULL. */
+extern void jsonl_check_server(const char *location, const char *endpoint,
+							   const char *region);
+
 /* Whether no reader of that scheme could take it to leave its folder. */
 extern bool jsonl_stays_below(const char *relative, JsonlScheme scheme);
 

@@ -13,13 +13,11 @@
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
-#include "utils/lsyscache.h"
-#include "utils/rel.h"
 
 #include "base/address.h"
-#include "base/compat.h"
 #include "base/options.h"
 #include "base/path_option.h"
+#include "base/roles.h"
 
 #define MOST_CHOICES 6
 
@@ -291,40 +289,6 @@ jsonl_set_filename(JsonlOptions *options, const char *filename)
 	jsonl_check_address(options->filename);
 }
 
-static void
-check_server(const JsonlOptions *options)
-{
-	const char *location = options->location;
-	const char *endpoint = options->endpoint;
-
-	if (location && jsonl_scheme_of(location) == JSONL_SCHEME_LOCAL &&
-		strstr(location, "://"))
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			 errmsg("invalid value for option \"location\""),
-			 errhint(
-				 "A location is a folder, or starts with s3://, http:// or https://.")));
-	if (endpoint &&
-		(jsonl_scheme_of(endpoint) != JSONL_SCHEME_HTTP ||
-		 strpbrk(endpoint, "?#% ") || !jsonl_fits_header(endpoint)))
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			 errmsg("invalid value for option \"endpoint\""),
-			 errhint(
-				 "An endpoint starts with http:// or https://, and has no query.")));
-	if (options->region && !jsonl_fits_region(options->region))
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("invalid value for option \"region\": \"%s\"",
-							   options->region),
-						errhint("A region is a name such as eu-west-1.")));
-	if (location)
-		jsonl_check_address(pnstrdup(location, strcspn(location, "?#")));
-	if (endpoint)
-		jsonl_check_address(endpoint);
-}
-
 void
 jsonl_apply_options(JsonlOptions *options, List *definitions, JsonlPlace place)
 {
@@ -336,7 +300,8 @@ jsonl_apply_options(JsonlOptions *options, List *definitions, JsonlPlace place)
 		place == JSONL_ON_IMPORT ? "filename, files, program and directory" :
 								   "filename, files and program");
 	if (place == JSONL_ON_SERVER)
-		check_server(options);
+		jsonl_check_server(options->location, options->endpoint,
+						   options->region);
 
 	/* IMPORT's folder is below the location, if there is one. */
 	options->is_confined |=
@@ -524,25 +489,6 @@ jsonl_require_input(const JsonlOptions *options)
 				 "one of filename, files and program is required for jsonl_fdw foreign tables")));
 }
 
-/* An owner can change "files", and the validator cannot see the server. */
-static void
-require_owners_usage(Oid relid, Oid server_id)
-{
-	Relation table = RelationIdGetRelation(relid);
-	Oid owner = table->rd_rel->relowner;
-
-	RelationClose(table);
-	if (jsonl_server_aclcheck(server_id, owner, ACL_USAGE) != ACLCHECK_OK)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-			 errmsg("permission denied for foreign server %s",
-					GetForeignServer(server_id)->servername),
-			 errdetail(
-				 "Role \"%s\" owns table \"%s\", and so needs USAGE on its server.",
-				 GetUserNameFromId(owner, false), get_rel_name(relid))));
-}
-
 JsonlOptions *
 jsonl_table_options(Oid relid)
 {
@@ -555,7 +501,7 @@ jsonl_table_options(Oid relid)
 
 	jsonl_require_input(options);
 	if (options->is_confined)
-		require_owners_usage(relid, table->serverid);
+		jsonl_require_owners_usage(relid, table->serverid);
 	return options;
 }
 

@@ -53,6 +53,24 @@ jsonl_require_output_role(const JsonlOptions *options, const char *action)
 				 errhint("Its owner can set the option writable 'true'.")));
 }
 
+void
+jsonl_require_owners_usage(Oid relid, Oid server_id)
+{
+	Relation table = RelationIdGetRelation(relid);
+	Oid owner = table->rd_rel->relowner;
+
+	RelationClose(table);
+	if (jsonl_server_aclcheck(server_id, owner, ACL_USAGE) != ACLCHECK_OK)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			 errmsg("permission denied for foreign server %s",
+					GetForeignServer(server_id)->servername),
+			 errdetail(
+				 "Role \"%s\" owns table \"%s\", and so needs USAGE on its server.",
+				 GetUserNameFromId(owner, false), get_rel_name(relid))));
+}
+
 bool
 jsonl_has_owner_privileges(Relation table)
 {

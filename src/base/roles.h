@@ -27,6 +27,9 @@ extern void jsonl_require_output_role(const JsonlOptions *options,
 extern void jsonl_apply_call_options(JsonlOptions *options, List *definitions,
 									 JsonlPlace place);
 
+/* An owner can change "files", and the validator cannot see the server. */
+extern void jsonl_require_owners_usage(Oid relid, Oid server_id);
+
 /* A line may hold keys that the table hides from everyone else. */
 extern bool jsonl_has_owner_privileges(Relation table);
 

@@ -13,6 +13,7 @@
 #include "base/address.h"
 #include "base/encoding.h"
 #include "base/memory.h"
+#include "store/http_look.h"
 #include "store/s3.h"
 #include "store/s3_xml.h"
 
@@ -194,6 +195,25 @@ abort_upload(void *argument)
 	jsonl_transfer_quietly(upload->remote, &request);
 }
 
+/* Not every store heeds the condition on the last request, so also ask first.
+ */
+static void
+require_absent(JsonlRemote *remote, const char *path)
+{
+	JsonlEntry entry = {.file.path = path};
+	JsonlTransfer *failure = jsonl_probe_file(remote, &entry);
+
+	if (!failure)
+		ereport(ERROR, (errcode(ERRCODE_DUPLICATE_FILE),
+						errmsg("file \"%s\" already exists",
+							   jsonl_printable_name(path))));
+	else if (failure->answer.status != JSONL_HTTP_NOT_FOUND &&
+			 failure->answer.status != JSONL_HTTP_FORBIDDEN)
+		jsonl_raise_failure(failure);
+	else
+		jsonl_end_transfer(failure);
+}
+
 JsonlSink *
 jsonl_create_object(JsonlStore *store, const char *path, bool may_replace)
 {
@@ -203,6 +223,8 @@ jsonl_create_object(JsonlStore *store, const char *path, bool may_replace)
 		ereport(ERROR,
 				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				 errmsg("\"%s\" is a folder", jsonl_printable_name(path))));
+	if (!may_replace)
+		require_absent((JsonlRemote *) store, path);
 	upload->sink = (JsonlSink){.write = write_object,
 							   .finish = finish_object,
 							   .batch_size = JSONL_SINK_BATCH_SIZE};

@@ -45,6 +45,7 @@ class Cluster:
             "PGDATABASE": "postgres",
             "PGDATA": str(self.data),
             "PGCLIENTENCODING": "UTF8",
+            "no_proxy": "127.0.0.1",
             "PATH": f"{self.installation.bindir}:{os.environ['PATH']}",
         }
 
