@@ -11,7 +11,7 @@
 
 #include "base/hints.h"
 #include "json/json.h"
-#include "input/content.h"
+#include "input/decoder.h"
 
 #define HEAD_SIZE 8
 
@@ -164,4 +164,18 @@ jsonl_open_content(JsonlSource *source, const JsonlOptions *options,
 						 jsonl_spell_command(
 							 options, psprintf("%s FILE", unread->command)))));
 	return &rewound->source;
+}
+
+JsonlDecoder *
+jsonl_decoder_of(const JsonlSource *content)
+{
+	JsonlDecoder *decoder;
+
+	if (content->read != read_rewound ||
+		!jsonl_is_decoder(((const Rewound *) content)->inner))
+		return NULL;
+	decoder = (JsonlDecoder *) ((const Rewound *) content)->inner;
+	if (jsonl_is_decoder(((Rewound *) decoder->compressed)->inner))
+		return NULL;
+	return decoder;
 }

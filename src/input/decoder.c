@@ -25,10 +25,12 @@ static bool
 read_input(JsonlDecoder *decoder)
 {
 	JsonlSource *compressed = decoder->compressed;
+	size_t size = decoder->buffer_size;
 
+	if (compressed->position < decoder->stop)
+		size = Min(size, decoder->stop - compressed->position);
 	decoder->at = decoder->buffer;
-	decoder->available =
-		compressed->read(compressed, decoder->buffer, decoder->buffer_size);
+	decoder->available = compressed->read(compressed, decoder->buffer, size);
 	return decoder->available > 0;
 }
 
@@ -40,13 +42,17 @@ find_next_frame(JsonlDecoder *decoder)
 
 	for (;; decoder->at++, decoder->available--)
 	{
-		if (compressed->size > 0 &&
-			compressed->position - decoder->available >= compressed->size)
+		uint64 start = compressed->position - decoder->available;
+
+		if (decoder->stop > 0 && start >= decoder->stop)
 			return false;
 		if (decoder->available == 0 && !read_input(decoder))
 			return false;
-		if (*decoder->at != '\0')
-			return true;
+		if (*decoder->at == '\0')
+			continue;
+		decoder->frame_start = start;
+		decoder->frame_offset = decoder->source.position;
+		return true;
 	}
 }
 
@@ -81,4 +87,24 @@ jsonl_decoder_init(JsonlDecoder *decoder, JsonlSource *compressed)
 	decoder->at = decoder->buffer = palloc(decoder->buffer_size);
 	decoder->available = 0;
 	decoder->in_frame = false;
+	decoder->stop = compressed->size;
+	decoder->frame_start = decoder->frame_offset = 0;
+}
+
+bool
+jsonl_is_decoder(const JsonlSource *source)
+{
+	return source->read == read_decoded;
+}
+
+void
+jsonl_decoder_seek(JsonlDecoder *decoder, uint64 start, uint64 stop,
+				   uint64 text_offset)
+{
+	Assert(start < stop);
+	decoder->compressed->seek(decoder->compressed, start, stop);
+	decoder->source.position = text_offset;
+	decoder->available = 0;
+	decoder->in_frame = false;
+	decoder->stop = stop;
 }

@@ -15,7 +15,7 @@
 #include "utils/memutils.h"
 
 #include "base/memory.h"
-#include "input/content.h"
+#include "input/decoder.h"
 #include "input/input.h"
 #include "json/variant.h"
 
@@ -157,7 +157,7 @@ open_file(JsonlInput *input, const JsonlUnit *unit)
 	JsonlFile file = jsonl_plan_file(input->plan, unit->file);
 	MemoryContext caller = MemoryContextSwitchTo(input->file_context);
 	JsonlSource *source;
-	bool is_plain;
+	bool is_plain = unit->codec == JSONL_CODEC_NONE;
 
 	input->spec.begin_file(input->spec.argument, input->store ? &file : NULL);
 	if (input->store)
@@ -167,12 +167,19 @@ open_file(JsonlInput *input, const JsonlUnit *unit)
 	else
 		source = jsonl_open_program(input->spec.options->program);
 
-	/* Only its first bytes tell what it holds, wherever the unit starts. */
-	if (source->seek)
-		source->seek(source, 0, unit->start == 0 ? unit->stop : 0);
-	input->source = source;
-	input->content =
-		jsonl_open_content(source, input->spec.options, &is_plain);
+	input->source = input->content = source;
+	if (unit->codec == JSONL_CODEC_GZIP)
+		input->content = jsonl_open_gzip(source);
+	else if (unit->codec == JSONL_CODEC_ZSTD)
+		input->content = jsonl_open_zstd(source);
+	else if (unit->codec == JSONL_CODEC_UNKNOWN)
+	{
+		/* Only its first bytes tell, wherever the unit starts. */
+		if (source->seek)
+			source->seek(source, 0, unit->start == 0 ? unit->stop : 0);
+		input->content =
+			jsonl_open_content(source, input->spec.options, &is_plain);
+	}
 	input->is_seekable = source->seek && is_plain;
 	input->file = unit->file;
 	MemoryContextSwitchTo(caller);
@@ -215,6 +222,14 @@ begin_framing(JsonlInput *input, const JsonlUnit *unit)
 		return false;
 	input->sample_stop = PG_UINT64_MAX;
 	input->feed.line_fits = input->is_seekable ? line_fits : NULL;
+	if (unit->codec > JSONL_CODEC_NONE)
+	{
+		jsonl_decoder_seek((JsonlDecoder *) input->content, unit->start,
+						   unit->stop, unit->text_offset);
+		jsonl_lines_begin(&input->lines, &input->feed, 0, PG_UINT64_MAX);
+		input->lines.offset = unit->text_offset;
+		return true;
+	}
 	if (input->is_seekable && options->layout == JSONL_LAYOUT_LINES)
 	{
 		uint64 stop =
@@ -295,7 +310,7 @@ begin_unit(JsonlInput *input)
 		close_file(input);
 		open_file(input, &unit);
 	}
-	if (unit.start == 0)
+	if (unit.is_first)
 		jsonl_add_to_total(jsonl_plan_tally(input->plan), JSONL_FILES_READ, 1);
 	if (begin_framing(input, &unit))
 		input->unit = number;
@@ -383,6 +398,18 @@ const JsonlSource *
 jsonl_input_source(const JsonlInput *input)
 {
 	return input->source;
+}
+
+const JsonlSource *
+jsonl_input_content(const JsonlInput *input)
+{
+	return input->content;
+}
+
+bool
+jsonl_input_is_seekable(const JsonlInput *input)
+{
+	return input->is_seekable;
 }
 
 JsonlUnit *

@@ -57,6 +57,8 @@ extern bool jsonl_input_next(JsonlInput *input, JsonlChunk *chunk,
 
 /* These are about the last chunk. */
 extern const JsonlSource *jsonl_input_source(const JsonlInput *input);
+extern const JsonlSource *jsonl_input_content(const JsonlInput *input);
+extern bool jsonl_input_is_seekable(const JsonlInput *input); /* and plain */
 extern JsonlUnit *jsonl_input_unit(const JsonlInput *input);
 extern const JsonlDocumentFramer *
 jsonl_input_document(const JsonlInput *input);

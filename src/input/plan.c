@@ -3,7 +3,8 @@
  *	  What a scan is to read: list, prune, split, and hand out the units.
  *
  *	  files    each file that any pass has listed, with its state then
- *	  units    their parts, which keep their numbers from pass to pass
+ *	  wanted   the numbers of the files that this pass has listed
+ *	  units    this pass's, after the earlier ones that have reported rows
  *	  queue    the numbers of the units that this pass reads, in order
  *	  names    the files' paths and tags
  *
@@ -29,9 +30,13 @@
 /* A request costs about as much as the transfer of a megabyte or two. */
 #define LEAST_REMOTE_RANGE (UINT64CONST(8) * 1024 * 1024)
 
+/* A chooser that ranks its units often wants no more than this many. */
+#define FEW_UNITS 8
+
 typedef enum Part
 {
 	FILES,
+	WANTED,
 	UNITS,
 	QUEUE,
 	NAMES,
@@ -42,14 +47,14 @@ typedef struct PlannedFile
 {
 	JsonlFileState state;
 	size_t path_at; /* in the names; the tag follows, and is empty for none */
-	uint32 first_unit;
-	uint32 unit_count;
+	bool has_units; /* in this pass */
 } PlannedFile;
 
 typedef enum Stage
 {
 	UNLISTED, /* for this pass */
 	LISTING,
+	UNCHOSEN, /* only when shared: the files stay, and the units do not */
 	LISTED
 } Stage;
 
@@ -78,6 +83,8 @@ struct JsonlPlan
 	JsonlListing *listing;
 	struct known_hash *known; /* the files by path, if listed more than once */
 	uint64 stored_bytes;
+	size_t files_chosen;  /* of the wanted ones, those that have their units */
+	size_t earlier_units; /* sorted by place */
 
 	/* What is in use: the private buffers' bytes, or the shared arrays. */
 	char *arrays[PART_COUNT];
@@ -156,33 +163,86 @@ append(JsonlPlan *plan, Part part, const void *item, size_t size)
 	plan->lengths[part] += size;
 }
 
-static uint64
-range_size_for(const JsonlPlan *plan, const JsonlFile *file)
+static int
+compare_places(const void *left, const void *right)
 {
-	uint64 size = plan->spec.range_size;
+	const JsonlUnit *a = left;
+	const JsonlUnit *b = right;
 
-	if (size == 0 || file->state.size == JSONL_UNKNOWN_SIZE ||
-		jsonl_is_named_as_compressed(file->path))
-		return PG_UINT64_MAX;
-	if (plan->spec.listing.pattern->store->is_remote)
-		size = Max(size, LEAST_REMOTE_RANGE);
-	return Max(size, file->state.size / MOST_RANGES);
+	if (a->file != b->file)
+		return a->file < b->file ? -1 : 1;
+	return (a->start > b->start) - (a->start < b->start);
 }
 
 static void
-split_file(JsonlPlan *plan, uint32 number, const JsonlFile *file)
+forget_units(JsonlPlan *plan)
 {
-	uint64 range_size = range_size_for(plan, file);
-	JsonlUnit unit = {.first_line = 1, .file = number};
+	JsonlUnit *units = (JsonlUnit *) plan->arrays[UNITS];
+	size_t kept = 0;
 
+	for (size_t i = 0; i < COUNT_OF(plan, UNITS, JsonlUnit); i++)
+	{
+		if (units[i].rows_reported > 0)
+			units[kept++] = units[i];
+	}
+	if (kept > 1)
+		qsort(units, kept, sizeof(JsonlUnit), compare_places);
+	plan->earlier_units = kept;
+	plan->lengths[UNITS] = kept * sizeof(JsonlUnit);
+	plan->lengths[QUEUE] = plan->files_chosen = 0;
+}
+
+void
+jsonl_plan_add_unit(JsonlPlan *plan, JsonlUnit unit)
+{
+	PlannedFile *file = planned_file(plan, unit.file);
+	JsonlUnit *units = (JsonlUnit *) plan->arrays[UNITS];
+	JsonlUnit *earlier = plan->earlier_units == 0 ?
+							 NULL :
+							 bsearch(&unit, units, plan->earlier_units,
+									 sizeof(JsonlUnit), compare_places);
+	uint32 number = earlier ? (uint32) (earlier - units) :
+							  (uint32) COUNT_OF(plan, UNITS, JsonlUnit);
+
+	unit.is_first = !file->has_units;
+	unit.rows_reported = earlier ? earlier->rows_reported : 0;
+	file->has_units = true;
+	if (earlier)
+		*earlier = unit;
+	else
+		append(plan, UNITS, &unit, sizeof(unit));
+	append(plan, QUEUE, &number, sizeof(number));
+}
+
+uint64
+jsonl_plan_range_size(const JsonlPlan *plan)
+{
+	const JsonlPattern *pattern = plan->spec.listing.pattern;
+
+	if (plan->spec.range_size == 0 || !pattern)
+		return PG_UINT64_MAX;
+	return Max(plan->spec.range_size,
+			   pattern->store->is_remote ? LEAST_REMOTE_RANGE : 0);
+}
+
+void
+jsonl_plan_add_rest(JsonlPlan *plan, JsonlUnit unit)
+{
+	uint64 size = planned_file(plan, unit.file)->state.size;
+	uint64 range_size = Max(jsonl_plan_range_size(plan), size / MOST_RANGES);
+
+	Assert(unit.start <= size);
+	if (size == JSONL_UNKNOWN_SIZE ||
+		(size > range_size &&
+		 jsonl_is_named_as_compressed(path_of(plan, unit.file))))
+		range_size = PG_UINT64_MAX;
 	do
 	{
-		unit.stop =
-			unit.start + Min(range_size, file->state.size - unit.start);
-		append(plan, UNITS, &unit, sizeof(unit));
-		planned_file(plan, number)->unit_count++;
-		unit = (JsonlUnit){.start = unit.stop, .file = number};
-	} while (unit.start < file->state.size);
+		unit.stop = unit.start + Min(range_size, size - unit.start);
+		jsonl_plan_add_unit(plan, unit);
+		unit = (JsonlUnit){
+			.start = unit.stop, .rank = unit.rank, .file = unit.file};
+	} while (unit.start < size);
 }
 
 /* Returns its number, which is the old one if an earlier pass has listed it.
@@ -190,8 +250,7 @@ split_file(JsonlPlan *plan, uint32 number, const JsonlFile *file)
 static uint32
 add_file(JsonlPlan *plan, const JsonlFile *file)
 {
-	PlannedFile planned = {file->state, plan->lengths[NAMES],
-						   (uint32) COUNT_OF(plan, UNITS, JsonlUnit)};
+	PlannedFile planned = {file->state, plan->lengths[NAMES]};
 	uint32 number = (uint32) COUNT_OF(plan, FILES, PlannedFile);
 	const char *tag = file->tag ? file->tag : "";
 	bool is_known = false;
@@ -207,20 +266,17 @@ add_file(JsonlPlan *plan, const JsonlFile *file)
 		plan->lengths[FILES] -= sizeof(planned);
 		return number;
 	}
-	split_file(plan, number, file);
 	if (file->state.size != JSONL_UNKNOWN_SIZE)
 		plan->stored_bytes += file->state.size;
 	return number;
 }
 
 static void
-queue_file(JsonlPlan *plan, const JsonlFile *file)
+want_file(JsonlPlan *plan, const JsonlFile *file)
 {
-	const PlannedFile *planned = planned_file(plan, add_file(plan, file));
+	uint32 number = add_file(plan, file);
 
-	for (uint32 unit = planned->first_unit;
-		 unit < planned->first_unit + planned->unit_count; unit++)
-		append(plan, QUEUE, &unit, sizeof(unit));
+	append(plan, WANTED, &number, sizeof(number));
 }
 
 static void
@@ -231,7 +287,8 @@ begin_listing(JsonlPlan *plan)
 	ListCell *cell;
 	bool found;
 
-	plan->lengths[QUEUE] = 0;
+	plan->lengths[WANTED] = 0;
+	forget_units(plan);
 	if (earlier > 0 && !plan->known)
 		plan->known = known_create(plan->context, earlier, plan);
 	for (uint32 i = plan->known ? plan->known->members : 0; i < earlier; i++)
@@ -239,9 +296,9 @@ begin_listing(JsonlPlan *plan)
 
 	plan->stage = LISTED;
 	if (!spec->listing.pattern)
-		queue_file(plan, &(JsonlFile){"", NULL, {JSONL_UNKNOWN_SIZE}});
+		want_file(plan, &(JsonlFile){"", NULL, {JSONL_UNKNOWN_SIZE}});
 	foreach(cell, spec->files)
-		queue_file(plan, lfirst(cell));
+		want_file(plan, lfirst(cell));
 	if (!spec->listing.pattern || spec->files)
 		return;
 	plan->listing = jsonl_listing_begin(&spec->listing);
@@ -279,10 +336,10 @@ list_files(JsonlPlan *plan, int64 most)
 
 	if (plan->stage == UNLISTED)
 		begin_listing(plan);
-	if (plan->stage == LISTING)
+	if (plan->stage == LISTING && most > 0)
 	{
 		while (most-- > 0 && (listed = jsonl_listing_next(plan->listing)))
-			queue_file(plan, &listed->file);
+			want_file(plan, &listed->file);
 		jsonl_add_to_total(
 			plan->tally, JSONL_FILES_PRUNED,
 			jsonl_listing_take_pruned(plan->listing, JSONL_ENTRY_FILE));
@@ -293,6 +350,31 @@ list_files(JsonlPlan *plan, int64 most)
 			end_listing(plan);
 	}
 	MemoryContextSwitchTo(caller);
+}
+
+/* List so many more files, and queue the units of all that have none yet. */
+static void
+fill_queue(JsonlPlan *plan, int64 most)
+{
+	const JsonlChooser *chooser = &plan->spec.chooser;
+	const uint32 *files;
+	int count;
+
+	list_files(plan, most);
+	count = (int) (COUNT_OF(plan, WANTED, uint32) - plan->files_chosen);
+	if (count == 0)
+		return;
+	files = (uint32 *) plan->arrays[WANTED] + plan->files_chosen;
+	plan->files_chosen += count;
+	for (int i = 0; i < count; i++)
+	{
+		planned_file(plan, files[i])->has_units = false;
+		if (!chooser->choose)
+			jsonl_plan_add_rest(
+				plan, (JsonlUnit){.first_line = 1, .file = files[i]});
+	}
+	if (chooser->choose)
+		chooser->choose(chooser->argument, plan, files, count);
 }
 
 static void
@@ -306,6 +388,7 @@ use_shared_arrays(JsonlPlan *plan)
 		plan->lengths[part] = plan->shared->lengths[part];
 		at += MAXALIGN(plan->lengths[part]);
 	}
+	plan->files_chosen = COUNT_OF(plan, WANTED, uint32);
 }
 
 static void
@@ -349,12 +432,15 @@ static void
 list_together(JsonlPlan *plan)
 {
 	Shared *shared = plan->shared;
-	uint32 stage = UNLISTED;
+	uint32 stage = pg_atomic_read_u32(&shared->stage);
 
-	if (pg_atomic_compare_exchange_u32(&shared->stage, &stage, LISTING))
+	if ((stage == UNLISTED || stage == UNCHOSEN) &&
+		pg_atomic_compare_exchange_u32(&shared->stage, &stage, LISTING))
 	{
 		copy_shared_arrays(plan);
-		list_files(plan, PG_INT64_MAX);
+		forget_units(plan);
+		plan->stage = stage == UNCHOSEN ? LISTED : UNLISTED;
+		fill_queue(plan, PG_INT64_MAX);
 		publish_arrays(plan);
 		pg_atomic_exchange_u32(&shared->stage, LISTED);
 		ConditionVariableBroadcast(&shared->listed);
@@ -366,30 +452,47 @@ list_together(JsonlPlan *plan)
 	plan->stage = LISTED;
 }
 
-int64
-jsonl_plan_claim(JsonlPlan *plan)
+static int64
+claim_next(JsonlPlan *plan)
 {
 	uint64 place;
 
 	if (plan->stage == UNLISTED && plan->shared)
 		list_together(plan);
 	else if (plan->stage == UNLISTED)
-		list_files(plan, plan->spec.is_lazy ? FIRST_FILES : PG_INT64_MAX);
+		fill_queue(plan, plan->spec.is_lazy ? FIRST_FILES : PG_INT64_MAX);
+	else
+		fill_queue(plan, 0);
 	place = pg_atomic_fetch_add_u64(&plan->tally->units_claimed, 1);
 	if (place >= COUNT_OF(plan, QUEUE, uint32))
-		list_files(plan, PG_INT64_MAX);
+		fill_queue(plan, PG_INT64_MAX);
 	if (place >= COUNT_OF(plan, QUEUE, uint32))
 		return -1;
 	return ((uint32 *) plan->arrays[QUEUE])[place];
+}
+
+int64
+jsonl_plan_claim(JsonlPlan *plan)
+{
+	const JsonlChooser *chooser = &plan->spec.chooser;
+	int64 number;
+
+	do
+		number = claim_next(plan);
+	while (number >= 0 && chooser->is_wanted &&
+		   !chooser->is_wanted(chooser->argument, plan,
+							   jsonl_plan_unit(plan, number)));
+	return number;
 }
 
 /* The last units are left for whichever process is first to be idle. */
 bool
 jsonl_plan_has_spare_units(JsonlPlan *plan)
 {
-	return pg_atomic_read_u64(&plan->tally->units_claimed) +
-			   (plan->shared ? 2 : 0) <
-		   COUNT_OF(plan, QUEUE, uint32);
+	uint64 claimed = pg_atomic_read_u64(&plan->tally->units_claimed);
+
+	return claimed + (plan->shared ? 2 : 0) < COUNT_OF(plan, QUEUE, uint32) &&
+		   (!plan->spec.chooser.is_wanted || claimed >= FEW_UNITS);
 }
 
 JsonlUnit *
@@ -429,6 +532,8 @@ jsonl_plan_rewind(JsonlPlan *plan)
 {
 	if (!plan->shared)
 		pg_atomic_write_u64(&plan->tally->units_claimed, 0);
+	if (!plan->shared && plan->spec.chooser.choose)
+		forget_units(plan);
 	if (!plan->shared && !plan->spec.verdicts_vary)
 		return;
 	if (plan->listing)
@@ -480,6 +585,9 @@ jsonl_plan_rewind_shared(JsonlPlan *plan)
 	pg_atomic_write_u64(&plan->tally->units_claimed, 0);
 	if (plan->spec.verdicts_vary)
 		pg_atomic_write_u32(&plan->shared->stage, UNLISTED);
+	else if (plan->spec.chooser.choose &&
+			 pg_atomic_read_u32(&plan->shared->stage) == LISTED)
+		pg_atomic_write_u32(&plan->shared->stage, UNCHOSEN);
 }
 
 /* Workers may still be running, and one of them may be replacing the arrays.

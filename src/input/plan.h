@@ -13,22 +13,52 @@
 #include "input/tally.h"
 #include "store/listing.h"
 
+typedef enum JsonlCodec
+{
+	JSONL_CODEC_UNKNOWN,
+	JSONL_CODEC_NONE,
+	JSONL_CODEC_GZIP,
+	JSONL_CODEC_ZSTD
+} JsonlCodec;
+
 /*
  * The lines of one file whose first byte is from "start" up to "stop".  Only
  * content shows that a file is compressed, so such a file may have been cut
  * like a plain one.  Its first unit then stands for all of it, and those with
- * no first_line are empty.
+ * no first_line are empty.  A chooser that knows a file's codec may cut it
+ * where both a line and a frame end, and gives each part its first_line.
  */
 typedef struct JsonlUnit
 {
 	uint64 start;
 	uint64 stop;
 	int64 first_line; /* 0 if unknown, when "start" may be within a line */
+	JsonlCodec codec;
+	uint64 text_offset; /* of its first line, if the codec is known */
+	int64 rank;			/* the chooser's own */
 	uint32 file;
+	bool is_first; /* of its file, in this pass */
 
 	/* For the reader, who reports a row once however often it is read. */
 	int64 rows_reported;
 } JsonlUnit;
+
+typedef struct JsonlPlan JsonlPlan;
+
+/* Decides what is read of the files, and in what order. */
+typedef struct JsonlChooser
+{
+	/*
+	 * Add the units of these files.  One process is asked about each file in
+	 * each pass.  A unit with rows to report must be the same in all passes.
+	 */
+	void (*choose)(void *argument, JsonlPlan *plan, const uint32 *files,
+				   int count);
+
+	/* If not NULL, any process asks this when the unit's turn has come. */
+	bool (*is_wanted)(void *argument, JsonlPlan *plan, const JsonlUnit *unit);
+	void *argument;
+} JsonlChooser;
 
 /* Zero is a sound default.  With no pattern, there is one unit: a stream. */
 typedef struct JsonlPlanSpec
@@ -42,12 +72,19 @@ typedef struct JsonlPlanSpec
 
 	/* The judge may think otherwise after a rewind, so the list is redone. */
 	bool verdicts_vary;
+	JsonlChooser chooser; /* without one, all of each file is read */
 	int extra_totals;
 } JsonlPlanSpec;
 
-typedef struct JsonlPlan JsonlPlan;
-
 extern JsonlPlan *jsonl_plan_create(const JsonlPlanSpec *spec);
+
+/*
+ * For a chooser: add a unit as it is, or all from its start to the end of its
+ * file, in ranges.  Units should have about so many bytes.
+ */
+extern void jsonl_plan_add_unit(JsonlPlan *plan, JsonlUnit unit);
+extern void jsonl_plan_add_rest(JsonlPlan *plan, JsonlUnit unit);
+extern uint64 jsonl_plan_range_size(const JsonlPlan *plan);
 
 /* The number of a unit that no other process has in this pass, or -1. */
 extern int64 jsonl_plan_claim(JsonlPlan *plan);

@@ -17,6 +17,7 @@ typedef enum JsonlTotal
 	JSONL_FOLDERS_PRUNED,
 	JSONL_BYTES_READ, /* after decompression */
 	JSONL_LINES_REJECTED,
+	JSONL_BLOCKS_SKIPPED,
 
 	/* Of these it only matters whether they are zero. */
 	JSONL_ROOTS_REACHED,

@@ -23,9 +23,13 @@ decode_zstd(JsonlDecoder *decoder, char *into, size_t size)
 {
 	ZSTD_inBuffer input = {decoder->at, decoder->available, 0};
 	ZSTD_outBuffer output = {into, size, 0};
-	size_t result = ZSTD_decompressStream(((ZstdDecoder *) decoder)->state,
-										  &output, &input);
+	ZSTD_DCtx *state = ((ZstdDecoder *) decoder)->state;
+	size_t result;
 
+	/* A seek may have left it within a frame. */
+	if (!decoder->in_frame)
+		ZSTD_DCtx_reset(state, ZSTD_reset_session_only);
+	result = ZSTD_decompressStream(state, &output, &input);
 	if (ZSTD_isError(result))
 		jsonl_raise_damage(decoder, ZSTD_getErrorName(result));
 	decoder->at += input.pos;

@@ -1,0 +1,14 @@
+/*
+ * catalog.h
+ *	  Finds the extension's own tables, wherever its schema now is.
+ */
+#ifndef JSONL_CATALOG_H
+#define JSONL_CATALOG_H
+
+/* InvalidOid if the installed version, if any, has no such table. */
+extern Oid jsonl_extension_table(const char *name);
+
+/* The same, but its absence is an error. */
+extern Oid jsonl_require_extension_table(const char *name);
+
+#endif
