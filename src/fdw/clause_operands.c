@@ -18,6 +18,7 @@
 #include "base/call.h"
 #include "base/compat.h"
 #include "fdw/clauses.h"
+#include "row/matching.h"
 
 typedef struct PushedFilter
 {
@@ -134,6 +135,7 @@ set_call(JsonlFilter *filter, const JsonlPushedClause *pushed, Oid type,
 	filter->call = jsonl_prepare_call(pushed->function, 2, pushed->collation);
 	filter->call->args[1 - filter->column_argument].value =
 		datumCopy(operand, get_typbyval(type), get_typlen(type));
+	jsonl_spare_matcher(filter->call);
 }
 
 static void

@@ -18,6 +18,7 @@
 #include "utils/typcache.h"
 
 #include "fdw/clauses.h"
+#include "row/matching.h"
 
 static bool
 find_parameter(Node *node, void *kind)
@@ -93,6 +94,8 @@ strategy_of(Oid opno, Oid type, bool *is_negated)
 					  BTEqualStrategyNumber;
 	if (function == F_TEXTLIKE || function == F_TEXTNLIKE)
 		return JSONL_LIKE_STRATEGY;
+	if (jsonl_is_matcher(function))
+		return JSONL_MATCH_STRATEGY;
 	return *is_negated ?
 			   BTEqualStrategyNumber :
 			   (StrategyNumber) get_op_opfamily_strategy(opno, family);
@@ -103,11 +106,14 @@ bool
 jsonl_clause_may_raise(Expr *clause)
 {
 	const OpExpr *comparison = (OpExpr *) clause;
+	StrategyNumber strategy = InvalidStrategy;
 	bool is_negated;
 
-	if (!IsA(clause, OpExpr) || list_length(comparison->args) != 2 ||
-		strategy_of(comparison->opno, exprType(linitial(comparison->args)),
-					&is_negated) == InvalidStrategy)
+	if (IsA(clause, OpExpr) && list_length(comparison->args) == 2)
+		strategy =
+			strategy_of(comparison->opno, exprType(linitial(comparison->args)),
+						&is_negated);
+	if (strategy == InvalidStrategy || strategy == JSONL_MATCH_STRATEGY)
 		return contain_leaked_vars((Node *) clause);
 	return contain_leaked_vars((Node *) comparison->args);
 }
@@ -159,7 +165,7 @@ push_operator(JsonlPushedClause *pushed, const OpExpr *call, int side,
 	pushed->strategy =
 		strategy_of(call->opno, pushed->type, &pushed->is_negated);
 	if (pushed->strategy == InvalidStrategy ||
-		(pushed->strategy == JSONL_LIKE_STRATEGY && side == 1))
+		(pushed->strategy >= JSONL_LIKE_STRATEGY && side == 1))
 		return false;
 	if (side == 1)
 		pushed->strategy = BTCommuteStrategyNumber(pushed->strategy);

@@ -13,6 +13,7 @@
 
 /* In place of a btree strategy. */
 #define JSONL_LIKE_STRATEGY (BTMaxStrategyNumber + 1)
+#define JSONL_MATCH_STRATEGY (BTMaxStrategyNumber + 2) /* ILIKE, ~ and ~* */
 
 /* What a clause asks.  It has no pointers, so a plan can carry it as bytes. */
 typedef struct JsonlPushedClause

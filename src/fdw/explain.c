@@ -41,6 +41,21 @@ show_clauses(const char *label, List *clauses, Plan *plan,
 }
 
 static void
+show_demand(const JsonlScan *scan, ExplainState *explain)
+{
+	const List *top = list_nth(scan->private, JSONL_PRIVATE_TOP);
+	List *names = NIL;
+	ListCell *cell;
+
+	if (top != NIL)
+		ExplainPropertyInteger("Pushed Limit", NULL, llast_int(top), explain);
+	foreach(cell, (List *) list_nth(scan->private, JSONL_PRIVATE_NARROWED))
+		names = lappend(names, strVal(lsecond(lfirst(cell))));
+	if (names != NIL)
+		ExplainPropertyList("Built in Part", names, explain);
+}
+
+static void
 show_totals(JsonlTally *tally, ExplainState *explain)
 {
 	static const char *const labels[] = {
@@ -68,9 +83,10 @@ jsonl_scan_explain(JsonlScan *scan, ExplainState *explain)
 		ExplainPropertyText("Foreign File", options->filename, explain);
 	show_clauses("File Filter", scan->file_clauses, node->plan, explain);
 	show_clauses("Pushed Filter", scan->pushed_clauses, node->plan, explain);
+	show_demand(scan, explain);
 	if (!explain->analyze || !scan->reader)
 		return;
-	if (scan->spec.filters != NIL && node->instrument)
+	if ((scan->spec.filters != NIL || scan->spec.top) && node->instrument)
 		ExplainPropertyFloat("Rows Removed by Pushed Filter", NULL,
 							 node->instrument->nfiltered2, 0, explain);
 	show_totals(jsonl_plan_tally(jsonl_scan_plan(scan)), explain);

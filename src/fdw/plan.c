@@ -21,6 +21,7 @@
 
 #include "base/settings.h"
 #include "fdw/clauses.h"
+#include "fdw/demand.h"
 #include "fdw/fdw.h"
 #include "fdw/plan.h"
 #include "fdw/function_scan.h"
@@ -64,8 +65,8 @@ has_parameter(Node *expression)
 }
 
 /*
- * Work on a parameter, as in n = 10 / $1, may raise.  So it cannot go ahead of
- * a clause that stays with the executor.
+ * Work on a parameter, as in n = 10 / $1, may raise, and matching may also be
+ * slow.  So neither can go ahead of a clause that stays with the executor.
  */
 static bool
 push_clause(PlannerInfo *root, JsonlRel *table, Expr *clause)
@@ -80,8 +81,9 @@ push_clause(PlannerInfo *root, JsonlRel *table, Expr *clause)
 		return false;
 	operand = (Node *) jsonl_operand_of(clause, pushed);
 	cost_qual_eval_node(&cost, operand, root);
-	if (table->other_clauses != NIL && cost.per_tuple > 0 &&
-		has_parameter(operand))
+	if (table->other_clauses != NIL &&
+		(pushed->strategy == JSONL_MATCH_STRATEGY ||
+		 (cost.per_tuple > 0 && has_parameter(operand))))
 		return false;
 	SET_VARSIZE(bytes, VARHDRSZ + sizeof(JsonlPushedClause));
 	table->pushed = lappend(table->pushed,
@@ -324,6 +326,14 @@ jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 		list_of_members(needed), list_of_members(counted),
 		makeInteger(root->tuple_fraction >= 1 || root->parse->limitCount),
 		table->pushed);
+	private = lappend(
+		private, jsonl_enable_filter_pushdown && table->other_clauses == NIL ?
+					 jsonl_demanded_top(root, rel, table->shape) :
+					 NIL);
+	private = lappend(
+		private, jsonl_enable_filter_pushdown ?
+					 jsonl_demanded_members(root, rel, table->shape, needed) :
+					 NIL);
 	path = table->call ? function_path(private) : foreign_path(private);
 	path->parent = rel;
 	path->pathtarget = target ? target : rel->reltarget;

@@ -13,6 +13,7 @@
 
 #include "fdw/clauses.h"
 #include "fdw/scan.h"
+#include "row/top.h"
 
 JsonlScan *
 jsonl_scan_create(ScanState *node, const JsonlOptions *options, List *private,
@@ -61,6 +62,38 @@ make_filters(JsonlScan *scan)
 	return filters;
 }
 
+static JsonlTopN *
+make_top(const JsonlScan *scan, const JsonlShape *shape)
+{
+	const List *items = list_nth(scan->private, JSONL_PRIVATE_TOP);
+	JsonlTopN *top;
+
+	if (items == NIL)
+		return NULL;
+	top = palloc(sizeof(JsonlTopN));
+	*top = (JsonlTopN){.column = linitial_int(items),
+					   .type = shape->columns[linitial_int(items)].type,
+					   .is_descending = lsecond_int(items),
+					   .nulls_first = lthird_int(items),
+					   .limit = lfourth_int(items),
+					   .ranks = palloc(lfourth_int(items) * sizeof(int64))};
+	return top;
+}
+
+static Node **
+list_seen(const JsonlScan *scan, const JsonlShape *shape)
+{
+	Node **seen = palloc(shape->count * sizeof(Node *));
+	Node *all = (Node *) makeString("*");
+	ListCell *cell;
+
+	for (int i = 0; i < shape->count; i++)
+		seen[i] = all;
+	foreach(cell, (List *) list_nth(scan->private, JSONL_PRIVATE_NARROWED))
+		seen[intVal(linitial(lfirst(cell)))] = lthird(lfirst(cell));
+	return seen;
+}
+
 /*
  * Another table can make the query parallel, and a domain can change under a
  * cached plan.  A wrapper has no say in either, but ExecutorRun() is yet to
@@ -90,6 +123,8 @@ jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
 		.file_test =
 			jsonl_file_test_for(scan->file_clauses, shape, node->state),
 		.filters = make_filters(scan),
+		.top = make_top(scan, shape),
+		.seen = list_seen(scan, shape),
 		.may_show_text = may_show_text};
 
 	/* The columns that the query does not need stay NULL from here on. */

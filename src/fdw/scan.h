@@ -19,7 +19,10 @@ enum
 	JSONL_PRIVATE_NEEDED, /* lists of column numbers */
 	JSONL_PRIVATE_COUNTED,
 	JSONL_PRIVATE_IS_LAZY, /* an Integer */
-	JSONL_PRIVATE_PUSHED   /* a bytea Const for each JsonlPushedClause */
+	JSONL_PRIVATE_PUSHED,  /* a bytea Const for each JsonlPushedClause */
+	JSONL_PRIVATE_TOP, /* NIL, or column, is_descending, nulls_first, limit */
+	JSONL_PRIVATE_NARROWED /* lists of a column's number, name, and what shows
+							*/
 };
 
 typedef struct JsonlScan

@@ -58,9 +58,10 @@ typedef struct JsonlPath
 	JsonlKeyMatch
 		loosest;	 /* of the keys that it takes, if no other path does */
 	bool has_reader; /* the caller's note that a column reads this value */
-	bool was_met;	 /* the scanner has given it a key */
-	bool leads_on;	 /* a path below it has a slot */
-	uint32_t slot;	 /* where the scanner puts its span */
+	bool is_only_narrowed;	/* and that its value may be more than an object */
+	bool was_met;			/* the scanner has given it a key */
+	bool leads_on;			/* a path below it has a slot */
+	uint32_t slot;			/* where the scanner puts its span */
 	JsonlSpelling spelling; /* of the last key that it took */
 	struct JsonlStep *step; /* the scanner's way here, when it has no other */
 } JsonlPath;

@@ -13,6 +13,7 @@
 #include "convert/guard.h"
 #include "row/columns.h"
 #include "row/filter.h"
+#include "row/narrow.h"
 
 static JsonlOrigin
 origin_of(const JsonlColumnSpec *spec)
@@ -157,6 +158,21 @@ list_used_columns(JsonlColumns *columns, const JsonlShape *shape)
 }
 
 static void
+narrow_columns(JsonlColumns *columns, Node **seen)
+{
+	for (int i = 0; i < columns->wanted_count; i++)
+	{
+		JsonlColumn *column = columns->wanted[i];
+
+		if (column->origin == JSONL_FROM_KEY && !column->is_input &&
+			column->rule.further.count == 0 &&
+			!jsonl_sees_all(seen[column->index]))
+			column->narrowing = jsonl_narrowing_create(
+				columns->paths, column->rule.exact, seen[column->index]);
+	}
+}
+
+static void
 map_columns(JsonlColumns *columns, const JsonlReaderSpec *spec)
 {
 	ListCell *cell;
@@ -178,6 +194,8 @@ map_columns(JsonlColumns *columns, const JsonlReaderSpec *spec)
 			prepare_generation(columns, spec->shape, &columns->all[i]);
 	}
 	list_used_columns(columns, spec->shape);
+	if (spec->seen)
+		narrow_columns(columns, spec->seen);
 
 	/* The rest is what no column reads, whether the query needs it or not. */
 	for (int i = 0; i < columns->count; i++)

@@ -59,6 +59,7 @@ typedef struct JsonlColumn
 	JsonlColumnOptions options;
 	JsonlConverter *converter;
 	JsonlKeyRule rule;
+	struct JsonlNarrowing *narrowing; /* or NULL */
 
 	/* Its generation or, for a key, its default.  A constant one is ready. */
 	ExprState *expression;

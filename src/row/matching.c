@@ -308,20 +308,31 @@ wrap_matcher(FunctionCallInfo call, const Syntax *syntax)
 	call->flinfo->fn_extra = matcher;
 }
 
+static const Syntax *
+syntax_of(Oid function)
+{
+	for (size_t i = 0; i < lengthof(syntaxes); i++)
+	{
+		if (function == syntaxes[i].function ||
+			function == syntaxes[i].negator)
+			return &syntaxes[i];
+	}
+	return NULL;
+}
+
+bool
+jsonl_is_matcher(Oid function)
+{
+	return syntax_of(function) != NULL;
+}
+
 void
 jsonl_spare_matcher(FunctionCallInfo call)
 {
-	Oid function = call->flinfo->fn_oid;
+	const Syntax *syntax = syntax_of(call->flinfo->fn_oid);
 
-	for (size_t i = 0; i < lengthof(syntaxes); i++)
-	{
-		const Syntax *syntax = &syntaxes[i];
-
-		if ((function == syntax->function || function == syntax->negator) &&
-			OidIsValid(call->fncollation) &&
-			get_collation_isdeterministic(call->fncollation) &&
-			(!syntax->ignores_case ||
-			 has_plain_case(syntax, call->fncollation)))
-			wrap_matcher(call, syntax);
-	}
+	if (syntax && OidIsValid(call->fncollation) &&
+		get_collation_isdeterministic(call->fncollation) &&
+		(!syntax->ignores_case || has_plain_case(syntax, call->fncollation)))
+		wrap_matcher(call, syntax);
 }

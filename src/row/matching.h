@@ -7,6 +7,8 @@
 
 #include "fmgr.h"
 
+extern bool jsonl_is_matcher(Oid function);
+
 /*
  * If the call is of one of those, make it quicker, with the same results.  Its
  * pattern must be set and stay as it is.  It keeps what it needs in the

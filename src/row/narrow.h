@@ -7,13 +7,22 @@
  *	a String				all of it
  *	a List of DefElems		of an object, only the members that these name, and
  *							of each, what its "arg" says; all of anything else
+ *
+ * But if the only one is named JSONL_ELEMENTS, its "arg" is for each element
+ *of an array.
  */
 #ifndef JSONL_NARROW_H
 #define JSONL_NARROW_H
 
+#include "lib/stringinfo.h"
 #include "nodes/parsenodes.h"
 
-#include "json/json.h"
+#include "json/scanner.h"
+
+/* No key can be this, as it is not UTF-8. */
+#define JSONL_ELEMENTS "\xFF"
+
+typedef struct JsonlNarrowing JsonlNarrowing;
 
 static inline bool
 jsonl_sees_all(const Node *seen)
@@ -21,7 +30,18 @@ jsonl_sees_all(const Node *seen)
 	return seen && IsA(seen, String);
 }
 
-/* Writes no more than the JSON's length, and returns the end. */
-extern char *jsonl_narrow(char *into, JsonlText json, const Node *seen);
+/*
+ * Have the scanner find what shows of the value at "path".  This comes after
+ * all rules for keys are declared, and before any is captured.
+ */
+extern JsonlNarrowing *
+jsonl_narrowing_create(JsonlPaths *paths, JsonlPath *path, const Node *seen);
+
+/*
+ * The narrow form of that value in a row with these spans, padded.  It lasts
+ * until the next call.
+ */
+extern JsonlText jsonl_narrow(JsonlNarrowing *narrowing, JsonlScanner *scanner,
+							  const char *text, const JsonlSpan *spans);
 
 #endif

@@ -6,7 +6,7 @@
  *	  |     |
  *	  |   CHECK    vectors.c  all rows, where bad values are passed over
  *	  |     |
- *	  |   FILTER   filter.c   drop rows, a column at a time
+ *	  |   FILTER   filter.c   drop rows, a column at a time; then top.c
  *	  |     |
  *	  |   FILL     vectors.c  the other columns, for the rows that are left
  *	  |     |
@@ -32,6 +32,7 @@
 #include "convert/guard.h"
 #include "row/filter.h"
 #include "row/report.h"
+#include "row/top.h"
 #include "row/unmatched.h"
 
 /* A batch has a walk to come while "row" is short of "end". */
@@ -216,13 +217,17 @@ prepare_batch(JsonlReader *reader, const JsonlScannedLines *rows)
 	}
 	jsonl_begin_batch(&reader->columns);
 
-	if (spec->filters || (spec->choose_rows && reader->columns.is_lenient))
+	if (spec->filters || spec->top ||
+		(spec->choose_rows && reader->columns.is_lenient))
 		check_vectors(reader, count);
 	if (spec->choose_rows)
 		count = spec->choose_rows(spec->argument, reader->selection, count);
 	reader->filtered += count;
 	count = jsonl_filter_batch(spec->filters, &reader->columns,
 							   reader->selection, count);
+	if (spec->top)
+		count = jsonl_top_filter(spec->top, &reader->columns,
+								 reader->selection, count);
 	reader->filtered -= count;
 	fill_vectors(reader, count);
 
@@ -262,6 +267,9 @@ read_batch(JsonlReader *reader, bool lazily)
 		count = prepare_batch(reader, reader->rows.batch);
 	}
 	MemoryContextSwitchTo(caller);
+	if (reader->spec.top)
+		jsonl_top_enter(reader->spec.top, &reader->columns, reader->selection,
+						count);
 	reader->batch.count = count;
 	reader->rows_taken = 0;
 	return count > 0 ? &reader->batch : NULL;
@@ -458,6 +466,8 @@ jsonl_reader_take_filtered(JsonlReader *reader)
 void
 jsonl_reader_rescan(JsonlReader *reader)
 {
+	if (reader->spec.top)
+		reader->spec.top->count = 0;
 	jsonl_rows_rewind(&reader->rows);
 	reader->walk.row = reader->walk.end = 0;
 	reader->walk.bad_column = NULL;

@@ -53,6 +53,13 @@ typedef struct JsonlReaderSpec
 	JsonlFileTest file_test;
 	List *filters; /* JsonlFilters, in the order in which to apply them */
 
+	/* If only the first rows in some order are wanted (row/top.h); or NULL. */
+	struct JsonlTopN *top;
+
+	/* For each column, what is wanted of it (row/narrow.h); or NULL for all.
+	 */
+	Node **seen;
+
 	/* Keeps some of the rows before they are converted; returns how many. */
 	int (*choose_rows)(void *argument, uint16 *rows, int count);
 

@@ -49,7 +49,7 @@ typedef struct JsonlRootWalk
 static bool
 is_read_by_key(const JsonlPath *path)
 {
-	return path->members != NULL;
+	return path->members != NULL && !path->is_only_narrowed;
 }
 
 static JsonlRootWalk *

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "row/columns.h"
+#include "row/narrow.h"
 #include "convert/shortcuts.h"
 
 #define PROBE_DISTANCE 4096
@@ -188,6 +189,35 @@ DEFINE_LOOP(fill_integers, JSONL_AS_INTEGER)
 DEFINE_LOOP(fill_floats, JSONL_AS_FLOAT8)
 DEFINE_LOOP(fill_others, column->converter->kind)
 
+/* The checks vouch for the members that are left out. */
+static void
+fill_narrowed(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
+			  int count)
+{
+	Spans spans = spans_of(columns, column);
+	JsonlScanner *scanner = columns->rows->scan.scanner;
+	int exact = (int) column->rule.exact->slot - (int) column->rule.slot;
+
+	check_values(columns, column, rows, count);
+	for (const uint16 *row = rows; row < rows + count; row++)
+	{
+		const JsonlSpan *chosen = &spans.first[*row * spans.stride];
+
+		if (column->vector.nulls[*row] ||
+			column->states[*row] == JSONL_VALUE_PENDING)
+			continue;
+
+		/* Members are found only under the key that fits exactly. */
+		if (chosen[exact].length == 0 ||
+			!jsonl_convert_jsonb(&columns->conversion, column->converter,
+								 jsonl_narrow(column->narrowing, scanner,
+											  spans.text,
+											  chosen - column->rule.slot),
+								 NULL, 0, &column->vector.values[*row]))
+			jsonl_leave_pending(column, *row);
+	}
+}
+
 /* The shortcuts have taken an absent key for NULL. */
 static void
 fill_defaults(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
@@ -243,6 +273,9 @@ fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 
 	if (only_check)
 		check_values(columns, column, rows, count);
+	else if (column->narrowing && is_sure(columns, column) &&
+			 !columns->rows->batch->has_bad_character)
+		fill_narrowed(columns, column, rows, count);
 	else if (column->rule.further.count > 0)
 		fill_by_following(columns, column, rows, count);
 	else if (kind == JSONL_AS_TEXT)

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 from unittest import SkipTest
 
 from generated import Generator
@@ -160,6 +161,37 @@ class Filters(Pushdown):
             selected = self.random.one_of("id|id, s|id, v, i8|count(*), count(s)")
             self.compare(f"SELECT {selected} FROM $table WHERE {self.conditions()}")
         self.assert_most_plans_have("Pushed Filter")
+
+    def test_first_rows_in_order(self):
+        pick = self.random.one_of
+        for number in range(200):
+            if number == 150:
+                self.session.execute(PARALLEL)
+            key = pick("id|id|half|half|i2|i8|f4|f8|b|d|tz")
+            order = f"{key} {pick('ASC|DESC')} {pick('|NULLS FIRST|NULLS LAST')}"
+            rows = pick("1|2|30|700")
+            limit = pick(
+                f"LIMIT {rows}|LIMIT {rows} OFFSET 9|FETCH FIRST {rows} ROWS WITH TIES"
+            )
+            condition = self.condition() if self.random.random() < 0.5 else "true"
+            self.compare(
+                f"SELECT id, s FROM $table WHERE {condition} "
+                f"ORDER BY {order}, id, s {limit}"
+            )
+        self.assert_most_plans_have("Pushed Limit")
+
+    def test_limits_that_need_all_rows(self):
+        for query in (
+            "SELECT DISTINCT i2 FROM $table ORDER BY i2 LIMIT 3",
+            "SELECT id, count(*) OVER () FROM $table ORDER BY id LIMIT 3",
+            "SELECT i2 FROM $table GROUP BY i2 ORDER BY i2 LIMIT 3",
+            "SELECT id, generate_series(40, id) FROM $table ORDER BY 1, 2 LIMIT 3",
+            "SELECT id FROM $table, generate_series(50, 60) n WHERE n = id "
+            "ORDER BY id LIMIT 3",
+            "SELECT ARRAY(SELECT id FROM $table WHERE id > n ORDER BY id LIMIT 3)::text "
+            "FROM unnest('{5, 2000, 70}'::int[]) n",
+        ):
+            self.compare(query)
 
     def test_parameters_of_rescans(self):
         for column in [*COLUMNS, *TEXTS]:
@@ -375,7 +407,7 @@ class Patterns(ClusterTest):
 
     def outcome(self, table, condition):
         try:
-            query = f"SELECT count(*), sum(n) FROM {table} WHERE {condition}"
+            query = self.shape.format(table=table, condition=condition)
             return self.session.execute(query).fetchall()
         except DataError as error:
             return error.sqlstate
@@ -402,8 +434,130 @@ class Patterns(ClusterTest):
                 f"s COLLATE {self.random.choice(collations)[0]} "
                 f"{self.random.one_of('|!')}{operator} {quote(pattern)}"
             )
+            self.shape = self.random.one_of(
+                "SELECT count(*), sum(n) FROM {table} WHERE {condition}|"
+                "SELECT sum(n) FILTER (WHERE {condition}) FROM {table}"
+            )
             self.assertEqual(
                 self.outcome("lines", condition),
                 self.outcome("stored", condition),
                 condition,
             )
+
+
+class Members(ClusterTest):
+    """jsonb that is built in part, against the same in an ordinary table."""
+
+    KEYS = ["a", "b", "ab", "0", "", "é"]
+    SCALARS = '1|1e2|1.50|null|true|"a"|"b\\n"|"}"|NaN'
+
+    def value(self, depth):
+        choice = self.random.random() if depth > 0 else 1
+        count = self.random.randint(0, 4)
+        if choice < 0.6:
+            members = (f"{self.key()} : {self.value(depth - 1)}" for _ in range(count))
+            return f"{{{', '.join(members)} }}"
+        if choice < 0.8:
+            return f"[ {','.join(self.value(depth - 1) for _ in range(count))}]"
+        return self.random.one_of(self.SCALARS)
+
+    def key(self):
+        key = self.random.choice(self.KEYS)
+        if key == "a" and self.random.random() < 0.1:
+            return '"\\u0061"'
+        return json.dumps(key, ensure_ascii=False)
+
+    def operands(self):
+        one, other = self.random.choices(self.KEYS, k=2)
+        return quote(one), f"ARRAY[{quote(one)}, {quote(other)}]"
+
+    def part(self, whole):
+        for _ in range(self.random.randint(0, 2)):
+            key, keys = self.operands()
+            step = self.random.one_of(
+                f"-> {key}|-> {key}|-> {key}|#> {keys}|[{key}]|[0]|-> 0|-> -1|-> t.k"
+            )
+            whole = f"(({whole}){step})"
+        return whole
+
+    def use(self, whole):
+        key, keys = self.operands()
+        contained = quote(self.value(2).replace("NaN", "1"))
+        return self.part(whole) + self.random.choice(
+            [
+                *(f" ->> {key}", f" ->> {key}", f" #>> {keys}", f" -> {key}"),
+                *(f" ? {key}", f" ?| {keys}", f" ?& {keys}", " IS NULL"),
+                *(f" @> {contained}", f" @> {contained}", "::text"),
+            ]
+        )
+
+    def query(self):
+        one, other = self.use("t.j"), self.use("t.j")
+        array = self.part("t.j")
+        return self.random.choice(
+            [
+                f"SELECT n, {one}, {other} FROM $table t",
+                f"SELECT n, {one} FROM $table t WHERE ({other})::text < 'g'",
+                f"SELECT ({one})::text, max(({other})::text) FROM $table t GROUP BY 1",
+                f"SELECT n, {one}, (SELECT {other}) FROM $table t",
+                f"SELECT {one}, x FROM $table t, LATERAL (SELECT {other} OFFSET 0) q (x)",
+                f"SELECT {one}, x FROM $table t, LATERAL "
+                f"(SELECT ({other})::text UNION ALL SELECT t.k) q (x)",
+                f"SELECT {one}, {self.use('u.j')} FROM $table t "
+                "LEFT JOIN $table u ON u.n = t.n + 1",
+                f"SELECT {one}, {self.random.one_of('t::text|g')} FROM $table t",
+                *[
+                    f"SELECT n, {self.use('e')}, {self.random.choice([one, 1, 1])} "
+                    f"FROM $table t, jsonb_array_elements({array}) e "
+                    f"WHERE n = ANY (ARRAY(SELECT n FROM $table t "
+                    f"WHERE jsonb_typeof({array}) = 'array'))"
+                ]
+                * 3,
+            ]
+        )
+
+    def rows(self, query, table):
+        rows = self.session.execute(query.replace("$table", table))
+        return Counter(map(repr, rows))
+
+    def test_members(self):
+        self.random = Generator()
+        self.session = self.node.connect()
+        lines = [f'{{"n":{n},"k":"a","j":{self.value(4)}}}\n' for n in range(300)]
+
+        lines += [f'{{"n":{n},"J":{self.value(3)}}}\n' for n in range(300, 330)]
+
+        # These are rejected, whether their bad part is wanted or not.
+        bad = ['"\\u0000"', "1e999999", "0." + "7" * 20000]
+        self.node.write("m/a.jsonl", "".join(lines))
+        for number, value in enumerate(bad):
+            path = self.node.write(f"m/{number}.jsonl", f'{{"j":{{"c":{value}}}}}')
+        columns = "n int, k text, j jsonb, g text"
+        options = {"filename": str(Path(path).parent), "reject": "skip"}
+        generated = " GENERATED ALWAYS AS (j ->> 'b') STORED"
+        self.node.create_table("lines", columns, **options)
+        self.node.create_table("computed", columns + generated, **options)
+        self.node.create_table("child", "j jsonb, g text, k text, n int", **options)
+        self.node.sql(
+            "CREATE TABLE stored AS TABLE lines; "
+            "CREATE TABLE stored_computed AS TABLE computed; "
+            "CREATE TABLE parent (LIKE lines) PARTITION BY LIST (k); "
+            "ALTER TABLE parent ATTACH PARTITION child DEFAULT"
+        )
+        whole = "n int OPTIONS (meta 'line'), k text OPTIONS (meta 'filename'), "
+        whole += "j jsonb OPTIONS (path '$'), g text OPTIONS (meta 'offset')"
+        values = "".join(f"{self.value(3)}\n" for _ in range(300))
+        self.node.create_table("whole", whole, filename=self.node.write("w", values))
+        self.node.sql("CREATE TABLE stored_whole AS TABLE whole")
+        twins = {"whole": "stored_whole"}
+        twins |= {"lines": "stored", "parent": "stored", "computed": "stored_computed"}
+        narrowed = 0
+        for number in range(500):
+            if number == 460:
+                self.session.execute(PARALLEL)
+            query = self.query()
+            table = self.random.choice(["lines", *twins])
+            expected = self.rows(query, twins[table])
+            self.assertEqual(self.rows(query, table), expected, (table, query))
+            narrowed += "Built in Part" in str(self.rows(f"EXPLAIN {query}", table))
+        self.assertGreater(narrowed, 100)

@@ -1,5 +1,5 @@
 /*
- * members.c
+ * demand_members.c
  *	  Finds what a query can see of a scan's jsonb columns.
  *
  * Every mention of the column in the query is looked at.  Under operators with
@@ -17,16 +17,19 @@
 #include "utils/fmgroids.h"
 #include "utils/jsonb.h"
 
-#include "fdw/members.h"
+#include "fdw/demand.h"
 #include "row/narrow.h"
 
 typedef struct Search
 {
+	PlannerInfo *root;
 	Index varno;
 	AttrNumber attnum;
 	Index levels_down;
-	Node *seen;
+	Node **seen;
 } Search;
+
+static void search_query(Search search);
 
 static void
 see_all(Node **seen)
@@ -150,7 +153,7 @@ follow(Search *search, Node *node)
 		return (Index) column->varno == search->varno &&
 					   column->varlevelsup == search->levels_down &&
 					   column->varattno == search->attnum ?
-				   &search->seen :
+				   search->seen :
 				   NULL;
 	keys = keys_followed(node, &whole);
 	seen = keys != NIL ? follow(search, whole) : NULL;
@@ -169,6 +172,8 @@ see_contained(Node **seen, JsonbContainer *part)
 	Node **member = NULL;
 
 	check_stack_depth();
+	if (!JsonContainerIsObject(part))
+		see_all(seen);
 	while ((token = JsonbIteratorNext(&items, &item, true)) != WJB_DONE)
 	{
 		if (token == WJB_KEY)
@@ -210,13 +215,43 @@ see_test(Search *search, Node *node)
 	return true;
 }
 
+/* Of an array that is unnested in FROM, that shows which does of its rows. */
+static bool
+see_elements(Search *search, Node *node)
+{
+	Node **seen;
+	ListCell *cell;
+
+	if (!IsA(node, FuncExpr) ||
+		((FuncExpr *) node)->funcid != F_JSONB_ARRAY_ELEMENTS)
+		return false;
+	foreach(cell, search->root->parse->rtable)
+	{
+		const RangeTblEntry *entry = lfirst(cell);
+
+		if (list_length(entry->functions) == 1 &&
+			linitial_node(RangeTblFunction, entry->functions)->funcexpr ==
+				node &&
+			(seen = follow(search, linitial(((FuncExpr *) node)->args))) !=
+				NULL)
+		{
+			search_query((Search){.root = search->root,
+								  .varno = foreach_current_index(cell) + 1,
+								  .attnum = 1,
+								  .seen = see_member(seen, JSONL_ELEMENTS)});
+			return true;
+		}
+	}
+	return false;
+}
+
 static bool
 find_mentions(Node *node, void *argument)
 {
 	Search *search = argument;
 	Node **seen;
 
-	if (!node || see_test(search, node))
+	if (!node || see_test(search, node) || see_elements(search, node))
 		return false;
 	if ((seen = follow(search, node)) != NULL)
 		see_all(seen);
@@ -225,7 +260,7 @@ find_mentions(Node *node, void *argument)
 		const Var *row = (Var *) node;
 
 		if (row->varattno == 0 && row->varlevelsup == search->levels_down)
-			see_all(&search->seen);
+			see_all(search->seen);
 	}
 	else if (IsA(node, Query))
 	{
@@ -239,25 +274,37 @@ find_mentions(Node *node, void *argument)
 	return false;
 }
 
-Node *
-jsonl_seen_members(PlannerInfo *root, const RelOptInfo *rel, AttrNumber attnum)
+static void
+search_query(Search search)
 {
-	Search search = {.varno = rel->relid, .attnum = attnum};
+	PlannerInfo *root = search.root;
 
-	/* The query mentions only the topmost parent of a partition. */
-	while (root->append_rel_array && root->append_rel_array[search.varno])
-	{
-		const AppendRelInfo *child = root->append_rel_array[search.varno];
-
-		if (!OidIsValid(child->parent_reloid) ||
-			child->parent_colnos[search.attnum - 1] == 0)
-			return (Node *) makeString("*");
-		search.varno = child->parent_relid;
-		search.attnum = child->parent_colnos[search.attnum - 1];
-	}
 	query_tree_walker(root->parse, find_mentions, &search,
 					  QTW_IGNORE_JOINALIASES);
 	find_mentions((Node *) root->processed_tlist, &search);
 	find_mentions((Node *) root->append_rel_list, &search);
-	return search.seen;
+}
+
+List *
+jsonl_demanded_members(PlannerInfo *root, const RelOptInfo *rel,
+					   const JsonlShape *shape, const Bitmapset *columns)
+{
+	List *narrowed = NIL;
+
+	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
+	{
+		Node *seen = NULL;
+		Search search = {root, rel->relid, (AttrNumber) (i + 1), 0, &seen};
+
+		if (shape->columns[i].type != JSONBOID ||
+			!jsonl_trace_column(root, &search.varno, &search.attnum))
+			continue;
+		search_query(search);
+		if (!jsonl_sees_all(seen))
+			narrowed = lappend(
+				narrowed,
+				list_make3(makeInteger(i),
+						   makeString(pstrdup(shape->columns[i].name)), seen));
+	}
+	return narrowed;
 }
