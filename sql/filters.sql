@@ -38,15 +38,20 @@ SELECT f.* FROM unnest(ARRAY['n = 10', 'n <> 10', '10 > n', 'n >= -9223372036854
 -- Text, however it is escaped
 SELECT f.* FROM unnest(ARRAY[$$s = 'café'$$, $$s = 'caf\u00e9'$$, $$s <> 'café'$$, $$s IN ('10', 'null')$$,
 	$$s LIKE 'caf%'$$, $$s LIKE '%é'$$, $$s LIKE '%u00%'$$, $$s LIKE 'caf_'$$, $$s LIKE '50\%\\\_'$$,
-	$$s NOT LIKE '%0%'$$, $$s < 'c'$$, 's IS NOT NULL']) c, filter(c) f;
+	$$s NOT LIKE '%0%'$$, $$s < 'c'$$, 's IS NOT NULL', $$s ILIKE 'CAF%'$$, $$s !~ 'af|50'$$]) c, filter(c) f;
 
 -- Booleans and times
 SELECT f.* FROM unnest(ARRAY['b', 'NOT b', $$at = '2024-01-31 10:00Z'$$, $$at > date '2024-01-31' + 1$$,
 	'at < now()']) c, filter(c) f;
 
 -- What is left to the executor
-SELECT f.* FROM unnest(ARRAY['n = 10 OR id = 5', 'id < n', $$c = 'a'$$, $$s ILIKE 'CAF%'$$, $$j ? 'k'$$,
-	'id > random() - 1', $$id > 1 AND length(s) = 4$$]) c, filter(c) f;
+SELECT f.* FROM unnest(ARRAY['n = 10 OR id = 5', 'id < n', $$c = 'a'$$, $$j ? 'k'$$,
+	'id > random() - 1', $$id > 1 AND length(s) = 4$$, $$id < n AND s ~ 'f'$$]) c, filter(c) f;
+
+-- Of ORDER BY with LIMIT, and of jsonb, only what can show is built.
+EXPLAIN (COSTS OFF) SELECT id, j->>'k' FROM t ORDER BY f DESC LIMIT 2 OFFSET 1;
+SELECT id, j->>'k' FROM t ORDER BY f DESC LIMIT 2 OFFSET 1;
+EXPLAIN (COSTS OFF) SELECT j FROM t WHERE j ? 'k' ORDER BY f LIMIT 2;
 
 -- Parameters of a generic plan, and of each rescan
 SET plan_cache_mode = force_generic_plan;

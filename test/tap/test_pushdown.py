@@ -85,9 +85,7 @@ class Pushdown(ClusterTest):
         self.session.execute(f"SET jsonl_fdw.enable_{self.kind}_pushdown = {setting}")
         self.session.notices.clear()
         rows = Counter(self.session.execute(query).fetchall())
-
-        # Bad values are counted only in the rows that are converted.
-        return rows, [n for n in self.session.notices if "read as NULL" not in n]
+        return rows, list(self.session.notices)
 
     def compare(self, query):
         """The same rows and the same total of rejected lines, either way."""
@@ -188,8 +186,8 @@ class Filters(Pushdown):
             "SELECT id, generate_series(40, id) FROM $table ORDER BY 1, 2 LIMIT 3",
             "SELECT id FROM $table, generate_series(50, 60) n WHERE n = id "
             "ORDER BY id LIMIT 3",
-            "SELECT ARRAY(SELECT id FROM $table WHERE id > n ORDER BY id LIMIT 3)::text "
-            "FROM unnest('{5, 2000, 70}'::int[]) n",
+            "SELECT ARRAY(SELECT id FROM $table WHERE id > n ORDER BY id LIMIT 3)"
+            "::text FROM unnest('{5, 2000, 70}'::int[]) n",
         ):
             self.compare(query)
 
@@ -500,7 +498,8 @@ class Members(ClusterTest):
                 f"SELECT n, {one} FROM $table t WHERE ({other})::text < 'g'",
                 f"SELECT ({one})::text, max(({other})::text) FROM $table t GROUP BY 1",
                 f"SELECT n, {one}, (SELECT {other}) FROM $table t",
-                f"SELECT {one}, x FROM $table t, LATERAL (SELECT {other} OFFSET 0) q (x)",
+                f"SELECT {one}, x FROM $table t, LATERAL "
+                f"(SELECT {other} OFFSET 0) q (x)",
                 f"SELECT {one}, x FROM $table t, LATERAL "
                 f"(SELECT ({other})::text UNION ALL SELECT t.k) q (x)",
                 f"SELECT {one}, {self.use('u.j')} FROM $table t "
