@@ -109,4 +109,10 @@ REVOKE EXECUTE ON FUNCTION jsonl_read FROM PUBLIC;
 SET ROLE regress_jsonl_reader;
 EXECUTE total('jsonl_test/r/k=1');
 RESET ROLE;
+
+-- A call that is repeated with the same arguments reports each line once.
+CALL write_file('jsonl_test/again.jsonl', E'{"n": 1}\n{"n": "x"}\n{"n": 2}');
+SELECT g, (SELECT count(*) FROM jsonl_read('jsonl_test/again.jsonl', reject => 'log') AS t(n int) WHERE n <= g)
+FROM generate_series(1, 3) g;
+SELECT * FROM jsonl_read('jsonl_test/again.jsonl', reject_limit => 5) AS t(n text);
 \i sql/include/teardown.sql

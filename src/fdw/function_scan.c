@@ -2,8 +2,9 @@
  * function_scan.c
  *	  The executor's callbacks for a call of jsonl_read().
  *
- * The arguments are evaluated at the first row, and again whenever parameters
- * have changed.  What depends on them is in a context of its own.
+ * The arguments are evaluated at the first row, and again whenever their
+ * parameters may have changed.  What depends on them is in a context of its
+ *own.
  */
 #include "postgres.h"
 
@@ -13,10 +14,12 @@
 #include "executor/executor.h"
 #include "funcapi.h"
 #include "miscadmin.h"
+#include "optimizer/clauses.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "base/arguments.h"
+#include "fdw/clauses.h"
 #include "fdw/function_scan.h"
 
 typedef struct FunctionNode
@@ -25,6 +28,8 @@ typedef struct FunctionNode
 	JsonlScan *scan;
 	const FuncExpr *call;
 	List *arguments; /* ExprStates */
+	bool arguments_vary;
+	bool was_opened;
 	MemoryContext call_context;
 	JsonlOptions options;
 	TupleDesc whole_row; /* NULL unless the scan tuple ends with that */
@@ -78,6 +83,9 @@ open_call(void *argument)
 	node->options = jsonl_argument_options(
 		jsonl_default_options, node->call->funcid, values, JSONL_ON_READ);
 	jsonl_require_call_input(&node->options);
+	if (!node->was_opened && !IsParallelWorker())
+		jsonl_note_idle_limit(&node->options);
+	node->was_opened = true;
 	jsonl_scan_open(node->scan);
 	MemoryContextSwitchTo(caller);
 }
@@ -108,6 +116,9 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 	InvokeFunctionExecuteHook(node->call->funcid);
 
 	node->arguments = ExecInitExprList(node->call->args, &base->ss.ps);
+	node->arguments_vary =
+		contain_subplans((Node *) node->call->args) ||
+		jsonl_has_parameter((Node *) node->call->args, PARAM_EXEC);
 	node->options =
 		jsonl_constant_options(node->call->funcid, node->call->args);
 	node->call_context = AllocSetContextCreate(
@@ -156,18 +167,18 @@ recheck_row(ScanState *base, TupleTableSlot *slot)
 static TupleTableSlot *
 run_node(CustomScanState *base)
 {
-
 	return ExecScan(&base->ss, next_row, recheck_row);
 }
 
 static void
 rescan_node(CustomScanState *base)
 {
-	JsonlScan *scan = ((FunctionNode *) base)->scan;
+	FunctionNode *node = (FunctionNode *) base;
 
-	if (base->ss.ps.chgParam && !base->ss.ps.plan->parallel_aware)
-		jsonl_scan_close(scan);
-	jsonl_scan_restart(scan);
+	if (base->ss.ps.chgParam && node->arguments_vary &&
+		!base->ss.ps.plan->parallel_aware)
+		jsonl_scan_close(node->scan);
+	jsonl_scan_restart(node->scan);
 }
 
 static void

@@ -29,6 +29,7 @@ jsonl_read(PG_FUNCTION_ARGS)
 	JsonlReader *reader;
 
 	jsonl_require_call_input(&options);
+	jsonl_note_idle_limit(&options);
 	reader = jsonl_reader_create(&spec);
 	while (jsonl_reader_next_row(reader, values, nulls))
 		jsonl_add_result_row(result, values, nulls);
