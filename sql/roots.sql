@@ -107,6 +107,16 @@ CALL write_query('jsonl_test/m.jsonl', $$SELECT CASE WHEN g < 3000 THEN '{"doc":
 	ELSE '{"adress": "x", "unlike": 2}' END FROM generate_series(1, 3000) g$$);
 COPY m FROM 'jsonl_test/m.jsonl' (FORMAT jsonl);
 
+-- A path that starts at the row, a root without its [*], and rows in an envelope.
+CALL write_file('jsonl_test/m.jsonl', '{"items": [{"doc": 1, "user": {"address": "x"}}]}');
+COPY m (address) FROM 'jsonl_test/m.jsonl' (FORMAT jsonl, ROOT '$.items[*]',
+	COLUMNS '{"address": {"path": "$.user.address"}}');
+COPY m FROM 'jsonl_test/m.jsonl' (FORMAT jsonl, ROOT '$.items[*]',
+	COLUMNS '{"address": {"path": "$.user.address"}}');
+COPY m FROM 'jsonl_test/m.jsonl' (FORMAT jsonl, ROOT '$.items');
+COPY m FROM 'jsonl_test/m.jsonl' (FORMAT jsonl, ROOT '$.items', REJECT skip);
+COPY m (address) FROM 'jsonl_test/m.jsonl' (FORMAT jsonl, ROOT '$.items[*]');
+
 -- Only the table's owner learns the keys.
 CALL make_table('name text', '{"secret": [{"name": 1}]}');
 CREATE ROLE regress_jsonl_reader;

@@ -56,6 +56,8 @@ BEGIN
 	RETURN QUERY SELECT t::text FROM t;
 END $$;
 SELECT follow_advice(E'2031-05-06T10:00:00.1Z stdout F {"n":1,"s":"{"}\n');
+-- It leaves a line without an object to be reported.
+SELECT follow_advice(E'10:00:00 stdout F {"n":1}\n10:00:01 stderr F panic\n');
 SELECT follow_advice(E'[2031-05-06 10:00:00]\tapp.web\t{"n":1}\n');
 SELECT follow_advice(E'{"n":1},\r\n{"n":2,"s":","}\n');
 SELECT follow_advice($${"n":1,"s":"\x22caf\xC3\xA9\x22 \\x41"}$$);
@@ -75,6 +77,15 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 LOAD 'jsonl_fdw';
 SELECT copy_hint(:'path'), copy_hint(replace(:'path', 'test/b', 'test/a.xz'));
+-- An archive is unpacked first, and a role that cannot run a program converts the file.
+CALL shell('cd jsonl_test && gzip -k b && zstd -q b');
+SELECT copy_hint(:'path' || '.gz'), copy_hint(:'path' || '.zst');
+CREATE ROLE regress_jsonl_loader IN ROLE pg_read_server_files;
+GRANT INSERT ON loaded TO regress_jsonl_loader;
+SET ROLE regress_jsonl_loader;
+SELECT copy_hint(:'path');
+RESET ROLE;
+SELECT * FROM jsonl_describe('jsonl_test/b');
 COPY loaded FROM STDIN (FORMAT jsonl);
 F {"n":1}
 \.

@@ -77,6 +77,7 @@ jsonl_argument_options(JsonlOptions options, Oid function,
 					makeDefElem(names[i], (Node *) makeString(value), -1));
 	}
 	jsonl_apply_call_options(&options, definitions, place);
+	options.are_arguments = true;
 	return options;
 }
 

@@ -90,8 +90,9 @@ typedef enum JsonlMeta
 
 typedef struct JsonlOptions
 {
-	JsonlPlace place; /* where the last of them were written */
-	char *filename;	  /* also "files"; without a URL's query */
+	JsonlPlace place;	/* where the last of them were written */
+	bool are_arguments; /* of a function */
+	char *filename;		/* also "files"; without a URL's query */
 	char *program;
 	JsonlRejectMode reject;
 	int64 reject_limit;

@@ -37,11 +37,28 @@ typedef enum Advice
 
 /* Such escapes stand for bytes, so those past ASCII join up as UTF-8. */
 #define UNDO_HEX_ESCAPES                                                      \
-	"perl -pe 's/\\\\(?:x(..)|.)/$1 ? hex($1) > 127 ? chr hex $1 : \"\\\\u00$1\" : $&/ge' FILE"
+	"perl -pe 's/\\\\(?:x(..)|.)/$1 ? hex($1) > 127 ? chr hex $1 : \"\\\\u00$1\" : $&/ge'"
+
+/* A filter takes text, so an archive has to be unpacked for it. */
+static const char *
+spell_filter(const JsonlLineScan *scan, const char *filter)
+{
+	const char *name = jsonl_input_source(scan->input)->name;
+
+	if (!scan->options->filename || !jsonl_is_named_as_compressed(name))
+		return jsonl_spell_command(scan->options, psprintf("%s FILE", filter));
+	return jsonl_spell_command(
+		scan->options,
+		psprintf("%s -dc FILE | %s",
+				 pg_ascii_tolower(strrchr(name, '.')[1]) == 'g' ? "gzip" :
+																  "zstd",
+				 filter));
+}
 
 const char *
-jsonl_advice_text(const JsonlOptions *options, uint32 advice)
+jsonl_advice_text(const JsonlLineScan *scan, uint32 advice)
 {
+	const JsonlOptions *options = scan->options;
 	const char *document = jsonl_spell_option(options, "layout", "document");
 
 	switch ((Advice) advice)
@@ -88,21 +105,21 @@ jsonl_advice_text(const JsonlOptions *options, uint32 advice)
 		case ADVICE_ENCODING:
 			return psprintf(
 				"If the file is in another encoding, convert it: %s. For stray bytes, set %s.",
-				jsonl_spell_command(options,
-									"iconv -f WINDOWS-1252 -t UTF-8 FILE"),
+				spell_filter(scan, "iconv -f WINDOWS-1252 -t UTF-8"),
 				jsonl_spell_option(options, "bad_characters", "replace"));
 		case ADVICE_PREFIX:
+			/* A line without an object must stay, so that it is reported. */
 			return psprintf(
 				"The line has text before its object. Cut that off with a command: %s.",
-				jsonl_spell_command(options, "sed 's/^[^{]*//' FILE"));
+				spell_filter(scan, "sed 's/^[^{]*{/{/'"));
 		case ADVICE_FINAL_COMMA:
 			return psprintf(
 				"The line ends in a comma. Cut that off with a command: %s.",
-				jsonl_spell_command(options, "sed 's/,[[:space:]]*$//' FILE"));
+				spell_filter(scan, "sed 's/,[[:space:]]*$//'"));
 		case ADVICE_HEX_ESCAPES:
 			return psprintf(
 				"JSON has no \\xNN escapes. Have the writer escape for JSON (in nginx, escape=json), or convert them: %s.",
-				jsonl_spell_command(options, UNDO_HEX_ESCAPES));
+				spell_filter(scan, UNDO_HEX_ESCAPES));
 	}
 	return NULL;
 }
@@ -256,9 +273,9 @@ jsonl_diagnose(JsonlLineScan *scan, int line, JsonlReject *reject)
 	reject->fault_at = Min(Max(scan->lines->error_at[line], filler) - filler,
 						   reject->raw.length);
 	problem->hint =
-		jsonl_advice_text(options, options->layout == JSONL_LAYOUT_LINES ?
-									   jsonl_find_advice(reject->raw, status) :
-									   advice_on_strings(reject->raw, status));
+		jsonl_advice_text(scan, options->layout == JSONL_LAYOUT_LINES ?
+									jsonl_find_advice(reject->raw, status) :
+									advice_on_strings(reject->raw, status));
 
 	if (status == JSONL_TOO_LONG)
 	{

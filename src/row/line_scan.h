@@ -53,7 +53,6 @@ extern void jsonl_diagnose(JsonlLineScan *scan, int line, JsonlReject *reject);
 
 /* A number, not 0, for the wrong kind of file that a bad line suggests. */
 extern uint32 jsonl_find_advice(JsonlText raw, JsonlStatus status);
-extern const char *jsonl_advice_text(const JsonlOptions *options,
-									 uint32 advice);
+extern const char *jsonl_advice_text(const JsonlLineScan *scan, uint32 advice);
 
 #endif

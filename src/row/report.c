@@ -44,6 +44,17 @@ point_to_reject(const JsonlOptions *options, JsonlReject *reject)
 		reject->problem.hint = psprintf("%s %s", hint, advice);
 }
 
+/* The root has reached a value that is no object. */
+static const char *
+advise_on_row(const JsonlOptions *options, JsonlText row)
+{
+	if (*row.start != '[')
+		return "To read values of any kind, give the columns only paths, starting with the root.";
+	return psprintf(
+		"The value is an array. For a row from each element, set %s.",
+		jsonl_spell_option(options, "root", psprintf("%s[*]", options->root)));
+}
+
 void
 jsonl_reject_row(const JsonlReaderSpec *spec, JsonlColumns *columns, int row,
 				 const JsonlColumn *column, JsonlText value)
@@ -71,11 +82,14 @@ jsonl_reject_row(const JsonlReaderSpec *spec, JsonlColumns *columns, int row,
 		if (!is_first_report(columns, row))
 			return;
 		total = jsonl_add_to_total(tally_of(columns), JSONL_LINES_REJECTED, 1);
+		if (total == 1 && is_in_sound_line && !column &&
+			*reject.raw.start == '[')
+			jsonl_take_note(tally_of(columns), JSONL_NOTE_ON_REJECTS,
+							advise_on_row(options, reject.raw));
 		if (total == 1 && !is_in_sound_line && !scan->chunk.values)
-			jsonl_take_note(
-				tally_of(columns), JSONL_NOTE_ON_REJECTS,
-				jsonl_advice_text(options,
-								  jsonl_find_advice(reject.raw, status)));
+			jsonl_take_note(tally_of(columns), JSONL_NOTE_ON_REJECTS,
+							jsonl_advice_text(
+								scan, jsonl_find_advice(reject.raw, status)));
 		raises = options->reject_limit >= 0 && total > options->reject_limit;
 		passed_limit = raises ? options->reject_limit : JSONL_NO_LIMIT;
 	}
@@ -90,10 +104,9 @@ jsonl_reject_row(const JsonlReaderSpec *spec, JsonlColumns *columns, int row,
 		reject.problem = columns->conversion.problem;
 	}
 	else if (is_in_sound_line)
-		jsonl_set_problem(
-			&reject.problem, ERRCODE_INVALID_TEXT_REPRESENTATION,
-			jsonl_status_text(status),
-			"To read values of any kind, give the columns only paths, starting with the root.");
+		jsonl_set_problem(&reject.problem, ERRCODE_INVALID_TEXT_REPRESENTATION,
+						  jsonl_status_text(status),
+						  advise_on_row(options, reject.raw));
 	else
 		jsonl_diagnose(scan, line, &reject);
 	if (options->reject == JSONL_REJECT_RAISE && !is_fatal)

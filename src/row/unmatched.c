@@ -21,9 +21,10 @@
 typedef struct UnreadKey
 {
 	const JsonlPath *parent;
-	JsonlText text;	  /* as written, without its quotes */
-	const char *name; /* fit for a message */
-	bool holds_objects;
+	JsonlText text;		/* as written, without its quotes */
+	const char *name;	/* fit for a message */
+	bool holds_objects; /* in an array */
+	bool is_object;
 } UnreadKey;
 
 struct JsonlUnmatched
@@ -69,7 +70,8 @@ note_key(void *argument, const JsonlPath *parent, JsonlText text,
 					   {pnstrdup(text.start, text.length), text.length},
 					   jsonl_printable(text),
 					   value[0] == '[' &&
-						   value[1 + strspn(value + 1, " \t\r\n")] == '{'};
+						   value[1 + strspn(value + 1, " \t\r\n")] == '{',
+					   value[0] == '{'};
 	unmatched->keys = lappend(unmatched->keys, key);
 	MemoryContextSwitchTo(caller);
 	if (list_length(unmatched->keys) == MOST_KEYS)
@@ -119,13 +121,25 @@ keys_in(const JsonlUnmatched *unmatched, bool rows)
 	return keys;
 }
 
+/* The first key on the column's way that no line has had. */
+static const char *
+missing_key(const JsonlColumn *column)
+{
+	const char *name = column->name;
+
+	for (const JsonlPath *path = column->rule.exact; path; path = path->parent)
+	{
+		if (path->key && !path->was_met)
+			name = jsonl_printable(jsonl_path_key(path));
+	}
+	return name;
+}
+
 /* NULL if no key is like the one that the column asks for. */
 static const UnreadKey *
 nearest_key(const JsonlColumn *column, List *keys)
 {
-	const JsonlPath *path = column->rule.exact;
-	const char *wanted =
-		path->key ? jsonl_printable(jsonl_path_key(path)) : column->name;
+	const char *wanted = missing_key(column);
 	const UnreadKey *nearest = NULL;
 	int least = JSONL_UNLIKE;
 	ListCell *cell;
@@ -196,6 +210,38 @@ advise_on_root(const JsonlUnmatched *unmatched)
 	return hint->data;
 }
 
+static bool
+has_object(List *keys, const JsonlPath *parent)
+{
+	ListCell *cell;
+
+	foreach(cell, keys)
+	{
+		const UnreadKey *key = lfirst(cell);
+
+		if (key->is_object && key->parent == parent)
+			return true;
+	}
+	return false;
+}
+
+/* NULL unless the column has a path. */
+static const char *
+advise_on_path(const JsonlUnmatched *unmatched, const JsonlColumn *column)
+{
+	const JsonlRoot *root = root_of(unmatched);
+
+	if (!column->options.path)
+		return NULL;
+	if (root->path.count == 0)
+		return psprintf(
+			"Check the path of column \"%s\": it must spell its keys exactly.",
+			column->name);
+	return psprintf(
+		"Check the path of column \"%s\": it must spell its keys exactly, and start with %s to read from the row.",
+		column->name, root->text);
+}
+
 static char *
 advise_on_keys(const JsonlUnmatched *unmatched)
 {
@@ -204,6 +250,7 @@ advise_on_keys(const JsonlUnmatched *unmatched)
 	List *keys =
 		unmatched->spec->may_show_text ? keys_in(unmatched, true) : NIL;
 	StringInfo hint = makeStringInfo();
+	const char *on_path = NULL;
 	int named = 0;
 	ListCell *cell;
 
@@ -212,6 +259,8 @@ advise_on_keys(const JsonlUnmatched *unmatched)
 		const JsonlColumn *column = lfirst(cell);
 		const UnreadKey *key = nearest_key(column, keys);
 
+		if (!on_path)
+			on_path = advise_on_path(unmatched, column);
 		if (key && named++ < MOST_NAMED)
 			appendStringInfo(hint,
 							 "The nearest key to column \"%s\" is \"%s\". ",
@@ -219,7 +268,15 @@ advise_on_keys(const JsonlUnmatched *unmatched)
 	}
 	if (named == 0)
 		name_keys(hint, keys);
-	if (!offer_root(hint, unmatched, jsonl_row_path(root), root->text))
+	if (offer_root(hint, unmatched, jsonl_row_path(root), root->text))
+		return hint->data;
+	if (named == 0 && has_object(keys, jsonl_row_path(root)))
+		appendStringInfo(hint, "To read the keys within one of them, set %s. ",
+						 jsonl_spell_option(options, "root",
+											psprintf("%s.KEY", root->text)));
+	if (on_path)
+		appendStringInfoString(hint, on_path);
+	else
 		appendStringInfo(
 			hint,
 			"Point a column at a key with %s, or at the whole %s with %s.",
@@ -248,6 +305,16 @@ look_at_root(JsonlUnmatched *unmatched, JsonlTally *tally)
 		jsonl_take_note(tally, JSONL_NOTE_ON_ROOT, advise_on_root(unmatched));
 }
 
+/* Where only paths go past the rows, the scanner tells of no keys in them. */
+static bool
+has_unread_keys(const JsonlUnmatched *unmatched)
+{
+	const JsonlRoot *root = root_of(unmatched);
+
+	return keys_in(unmatched, true) != NIL ||
+		   (root->path.count > 0 && !jsonl_row_path(root)->members);
+}
+
 void
 jsonl_unmatched_look(JsonlUnmatched *unmatched)
 {
@@ -274,7 +341,7 @@ jsonl_unmatched_look(JsonlUnmatched *unmatched)
 	if (unmatched->waiting == NIL && unmatched->is_reached)
 		unmatched->columns->paths->on_unread_key = NULL;
 	if (!unmatched->is_matched && unmatched->has_rows &&
-		!*tally->notes[JSONL_NOTE_ON_KEYS] && keys_in(unmatched, true) != NIL)
+		!*tally->notes[JSONL_NOTE_ON_KEYS] && has_unread_keys(unmatched))
 		jsonl_take_note(tally, JSONL_NOTE_ON_KEYS, advise_on_keys(unmatched));
 }
 
@@ -289,6 +356,21 @@ name_columns(List *columns)
 	appendStringInfoString(
 		names, list_length(columns) > MOST_NAMED ? " and more" : "");
 	return names->data;
+}
+
+static const char *
+advise_on_miss(const JsonlUnmatched *unmatched, const JsonlColumn *column,
+			   const UnreadKey *key)
+{
+	const JsonlOptions *options = unmatched->spec->options;
+
+	if (column->options.path)
+		return advise_on_path(unmatched, column);
+	return psprintf("If they belong together, set %s.",
+					key->parent == jsonl_row_path(root_of(unmatched)) &&
+							!column->rule.nested ?
+						jsonl_spell_column_option(options, "key", "KEY") :
+						jsonl_spell_column_option(options, "path", "PATH"));
 }
 
 static void
@@ -309,9 +391,7 @@ report_near_misses(const JsonlUnmatched *unmatched)
 				 errmsg(
 					 "no line has a key for column \"%s\", and no column reads key \"%s\"",
 					 column->name, key->name),
-				 errhint("If they belong together, set %s.",
-						 jsonl_spell_column_option(unmatched->spec->options,
-												   "key", "KEY"))));
+				 errhint("%s", advise_on_miss(unmatched, column, key))));
 	}
 }
 
