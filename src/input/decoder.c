@@ -12,13 +12,21 @@
 
 #define BUFFER_SIZE ((size_t) 256 * 1024)
 
-void
-jsonl_raise_damage(const JsonlDecoder *decoder, const char *cause)
+static void
+raise_with_hint(const JsonlDecoder *decoder, const char *cause,
+				const char *hint)
 {
 	/* COPY adds advice of its own by this code. */
 	ereport(ERROR, (errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
 					errmsg("could not decompress %s data in %s: %s",
-						   decoder->format, decoder->source.label, cause)));
+						   decoder->format, decoder->source.label, cause),
+					hint ? errhint("%s", hint) : 0));
+}
+
+void
+jsonl_raise_damage(const JsonlDecoder *decoder, const char *cause)
+{
+	raise_with_hint(decoder, cause, NULL);
 }
 
 static bool
@@ -68,7 +76,11 @@ read_decoded(JsonlSource *source, char *into, size_t size)
 		count = decoder->decode(decoder, into, size);
 		if (count == 0 && decoder->in_frame && decoder->available == 0 &&
 			!read_input(decoder))
-			jsonl_raise_damage(decoder, "it is truncated");
+			raise_with_hint(
+				decoder, "it is truncated",
+				psprintf(
+					"To recover the lines before the cut, unpack it with a program: %s -dc FILE >NEW_FILE.",
+					decoder->format));
 	}
 	source->position += count;
 	return count;

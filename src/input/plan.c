@@ -322,7 +322,7 @@ end_listing(JsonlPlan *plan)
 	ereport(
 		NOTICE,
 		(errcode(ERRCODE_NO_DATA), errmsg("no files match \"%s\"", text),
-		 strchr(text, '=') ?
+		 strchr(text, '=') || strstr(text, "${") ?
 			 errhint(
 				 "To read the folders that a pattern matches, end it with a slash.") :
 			 0));

@@ -123,6 +123,14 @@ class Compression(ScanTest):
             self.table(program=f"cat {path}", reject="skip")
             self.fails(TOTALS, "truncated")
 
+    def test_the_hint_recovers_a_cut_archive(self):
+        for pack in gz, zst:
+            path = self.table(pack(numbered(0, 30)) + pack(numbered(30, 60))[:12])
+            hint = self.fails(TOTALS, "truncated").diag.message_hint
+            command = hint.partition(": ")[2].replace("FILE >NEW_FILE.", str(path))
+            self.table(program=f"{command}; true")
+            self.assertEqual(self.rows("SELECT count(*) FROM t"), [(30,)])
+
     def test_a_flipped_bit_raises_or_changes_nothing(self):
         self.table(reject="skip")
         generator = random.Random(1)
