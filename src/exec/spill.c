@@ -15,6 +15,7 @@
 
 #include "base/compat.h"
 #include "exec/spill.h"
+#include "row/narrow.h"
 
 #define FAN_BITS 4
 #define FAN (1 << FAN_BITS)
@@ -158,6 +159,7 @@ jsonl_spill_row(JsonlSpill *spill, const JsonlBatch *batch, int row,
 				vector.values[row];
 			continue;
 		}
+		jsonl_build_values(vector, &(uint16){row}, 1);
 		size = datumGetSize(vector.values[row], false, column->length);
 		memcpy(take_room(&writer->block, size),
 			   DatumGetPointer(vector.values[row]), size);

@@ -24,6 +24,7 @@
 #include "json/variant.h"
 #include "row/filter.h"
 #include "row/matching.h"
+#include "row/member_keys.h"
 
 /* A term stops computing values once it holds this much. */
 #define MOST_RESULT_BYTES ((size_t) 256 * 1024)
@@ -32,6 +33,9 @@ typedef struct Inputs
 {
 	const JsonlBatchSource *source;
 	List *expressions;
+	bool takes_members;
+	bool
+		is_conditional; /* the part at hand may be passed over, as in a CASE */
 } Inputs;
 
 /* The column whose values are this text as they stand, or NULL. */
@@ -84,19 +88,64 @@ direct_column(Node *expression, const JsonlBatchSource *source,
 	return text_column(linitial(call->args), source);
 }
 
+/* If it is a member's text, or a plain cast of a member, the jsonb column. */
+static Var *
+member_column(Node *expression, JsonlMember *member)
+{
+	const FuncExpr *call = (FuncExpr *) expression;
+	Var *column;
+
+	if (IsA(expression, CoerceViaIO) &&
+		exprType((Node *) ((CoerceViaIO *) expression)->arg) == TEXTOID)
+		column = jsonl_member_keys((Node *) ((CoerceViaIO *) expression)->arg,
+								   &member->keys);
+	else if (IsA(expression, FuncExpr) &&
+			 (call->funcid == F_INT4_JSONB || call->funcid == F_INT8_JSONB ||
+			  call->funcid == F_FLOAT8_JSONB || call->funcid == F_BOOL_JSONB))
+		column = jsonl_member_keys(linitial(call->args), &member->keys);
+	else
+		column = jsonl_member_keys(expression, &member->keys);
+	if (!column || member->keys == NIL)
+		return NULL;
+	member->type = exprType(expression);
+	return member->type == TEXTOID || member->type == BOOLOID ||
+				   member->type == FLOAT8OID ||
+				   jsonl_is_integer_type(member->type) ?
+			   column :
+			   NULL;
+}
+
+/* Inputs are evaluated for every row, and a cast may raise. */
+static bool
+is_input(const Inputs *inputs, Node *node)
+{
+	JsonlTermKind kind;
+	JsonlMember member;
+
+	return direct_column(node, inputs->source, &kind) ||
+		   (inputs->takes_members && member_column(node, &member) &&
+			(member.type == TEXTOID || !inputs->is_conditional));
+}
+
 /* Have the expression take its direct parts from a slot of their own. */
 static Node *
 replace_inputs(Node *node, void *argument)
 {
 	Inputs *inputs = argument;
-	JsonlTermKind kind;
+	bool was_conditional = inputs->is_conditional;
 
-	if (!node || !direct_column(node, inputs->source, &kind))
-		return expression_tree_mutator(node, replace_inputs, argument);
-	inputs->expressions = lappend(inputs->expressions, node);
-	return (Node *) makeVar(
-		OUTER_VAR, (AttrNumber) list_length(inputs->expressions),
-		exprType(node), exprTypmod(node), exprCollation(node), 0);
+	if (node && is_input(inputs, node))
+	{
+		inputs->expressions = lappend(inputs->expressions, node);
+		return (Node *) makeVar(
+			OUTER_VAR, (AttrNumber) list_length(inputs->expressions),
+			exprType(node), exprTypmod(node), exprCollation(node), 0);
+	}
+	inputs->is_conditional |=
+		node && !IsA(node, FuncExpr) && !IsA(node, OpExpr) && !IsA(node, List);
+	node = expression_tree_mutator(node, replace_inputs, argument);
+	inputs->is_conditional = was_conditional;
+	return node;
 }
 
 /* One strict call over one input and constants needs no interpreter. */
@@ -137,7 +186,8 @@ prepare_call(JsonlTerm *term, Node *node)
 		else
 			term->call_input = &argument->value;
 	}
-	if (term->call_input == &term->call->args[0].value)
+	if (term->call_input == &term->call->args[0].value &&
+		((JsonlTerm *) linitial(term->inputs))->is_padded)
 		jsonl_spare_matcher(term->call);
 }
 
@@ -145,11 +195,10 @@ static void
 prepare_expression(JsonlTerm *term, Expr *expression,
 				   const JsonlBatchSource *source)
 {
-	Inputs inputs = {source, NIL};
+	Inputs inputs = {source, NIL, term->kind != JSONL_TERM_MEMBER};
 	Node *replaced = replace_inputs((Node *) expression, &inputs);
 	ListCell *cell;
 
-	term->kind = JSONL_TERM_EXPRESSION;
 	term->expression = ExecInitExpr((Expr *) replaced, NULL);
 	term->context = CreateExprContext(source->estate);
 	if (!term->by_value)
@@ -161,7 +210,8 @@ prepare_expression(JsonlTerm *term, Expr *expression,
 	foreach(cell, inputs.expressions)
 		term->inputs =
 			lappend(term->inputs, jsonl_term_create(lfirst(cell), source));
-	prepare_call(term, replaced);
+	if (term->kind == JSONL_TERM_EXPRESSION)
+		prepare_call(term, replaced);
 }
 
 JsonlTerm *
@@ -173,11 +223,15 @@ jsonl_term_create(Expr *expression, const JsonlBatchSource *source)
 	Assert(!contain_volatile_functions((Node *) expression));
 	term->type = exprType((Node *) expression);
 	get_typlenbyval(term->type, &term->length, &term->by_value);
-	term->is_padded = text_column(expression, source) != NULL;
+	term->is_padded = !column || text_column(expression, source) != NULL;
+	if (!column)
+	{
+		column = member_column((Node *) expression, &term->member);
+		term->kind = column ? JSONL_TERM_MEMBER : JSONL_TERM_EXPRESSION;
+		prepare_expression(term, expression, source);
+	}
 	if (column)
 		term->column = column->varattno - 1;
-	else
-		prepare_expression(term, expression, source);
 	if (term->kind != JSONL_TERM_COLUMN)
 	{
 		term->results.values = palloc0(JSONL_BATCH_LINES * sizeof(Datum));
@@ -232,13 +286,17 @@ call_for_rows(JsonlTerm *term, JsonlBatch *batch)
 static size_t
 keep_result(const JsonlTerm *term, Datum *value)
 {
-	MemoryContext caller = MemoryContextSwitchTo(term->result_context);
+	MemoryContext caller =
+		MemoryContextSwitchTo(term->context->ecxt_per_tuple_memory);
+	const void *flat = term->length == -1 ? (void *) PG_DETOAST_DATUM(*value) :
+											DatumGetPointer(*value);
+	size_t size = datumGetSize(PointerGetDatum(flat), false, term->length);
 
-	*value = term->length == -1 ?
-				 PointerGetDatum(PG_DETOAST_DATUM_COPY(*value)) :
-				 datumCopy(*value, false, term->length);
 	MemoryContextSwitchTo(caller);
-	return datumGetSize(*value, false, term->length);
+	*value = PointerGetDatum(memcpy(
+		MemoryContextAllocHuge(term->result_context, size + JSONL_PADDING),
+		flat, size));
+	return size;
 }
 
 static JsonlVector
@@ -271,7 +329,9 @@ evaluate_rows(JsonlTerm *term, JsonlBatch *batch)
 
 		if (!term->by_value && !*isnull)
 			held += keep_result(term, value);
-		if (held > MOST_RESULT_BYTES)
+
+		/* Members are no larger than the lines that the batch holds. */
+		if (held > MOST_RESULT_BYTES && term->kind != JSONL_TERM_MEMBER)
 			batch->count = i + 1;
 		if (!term->context->ecxt_per_tuple_memory->isReset)
 			ResetExprContext(term->context);
@@ -279,11 +339,29 @@ evaluate_rows(JsonlTerm *term, JsonlBatch *batch)
 	return term->results;
 }
 
+static JsonlVector
+read_members(JsonlTerm *term, const JsonlBatch *batch)
+{
+	uint16 rows[JSONL_BATCH_LINES];
+	JsonlBatch others = {0, rows, batch->columns};
+
+	others.count =
+		jsonl_read_member(&term->member, batch->columns[term->column], batch,
+						  term->results, rows);
+	return others.count > 0 ? evaluate_rows(term, &others) : term->results;
+}
+
 JsonlVector
 jsonl_term_evaluate(JsonlTerm *term, JsonlBatch *batch)
 {
 	if (term->kind == JSONL_TERM_COLUMN)
+	{
+		jsonl_build_values(batch->columns[term->column], batch->rows,
+						   batch->count);
 		return batch->columns[term->column];
+	}
+	if (term->kind == JSONL_TERM_MEMBER)
+		return read_members(term, batch);
 	if (term->kind == JSONL_TERM_EXPRESSION)
 		return term->call ? call_for_rows(term, batch) :
 							evaluate_rows(term, batch);

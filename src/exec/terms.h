@@ -6,12 +6,15 @@
 #define JSONL_EXEC_TERMS_H
 
 #include "exec/source.h"
+#include "row/narrow.h"
 
 typedef enum JsonlTermKind
 {
 	JSONL_TERM_COLUMN,
 	JSONL_TERM_CHARACTERS, /* length() of a text column */
 	JSONL_TERM_BYTES,
+	JSONL_TERM_MEMBER, /* of a jsonb column; an expression where that is not
+						  plain */
 	JSONL_TERM_EXPRESSION
 } JsonlTermKind;
 
@@ -23,6 +26,7 @@ typedef struct JsonlTerm
 	bool by_value;
 	bool is_padded; /* its values may be read a word past their end */
 	int column;		/* attribute number - 1 */
+	JsonlMember member;
 	ExprState *expression;
 	ExprContext *context;
 	List *inputs;		   /* the terms that the expression is over */

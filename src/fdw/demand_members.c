@@ -12,12 +12,11 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
-#include "utils/array.h"
-#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/jsonb.h"
 
 #include "fdw/demand.h"
+#include "row/member_keys.h"
 #include "row/narrow.h"
 
 typedef struct Search
@@ -57,108 +56,22 @@ see_member(Node **seen, char *key)
 	return &llast_node(DefElem, (List *) *seen)->arg;
 }
 
-/* The strings of a constant text or text[]; NIL for anything else. */
-static List *
-constant_keys(const Node *node)
-{
-	const Const *constant = (Const *) node;
-	List *keys = NIL;
-	Datum *values;
-	bool *nulls;
-	int count;
-
-	if (!node || !IsA(node, Const) || constant->constisnull)
-		return NIL;
-	if (constant->consttype == TEXTOID)
-		return list_make1(TextDatumGetCString(constant->constvalue));
-	if (constant->consttype != TEXTARRAYOID)
-		return NIL;
-	deconstruct_array(DatumGetArrayTypeP(constant->constvalue), TEXTOID, -1,
-					  false, TYPALIGN_INT, &values, &nulls, &count);
-	for (int i = 0; i < count; i++)
-	{
-		if (nulls[i])
-			return NIL;
-		keys = lappend(keys, TextDatumGetCString(values[i]));
-	}
-	return keys;
-}
-
-/* The function of an operator or a call with two arguments, or InvalidOid. */
-static Oid
-binary_function(Node *node, Node **left, Node **right)
-{
-	List *arguments = IsA(node, OpExpr)	  ? ((OpExpr *) node)->args :
-					  IsA(node, FuncExpr) ? ((FuncExpr *) node)->args :
-											NIL;
-
-	if (list_length(arguments) != 2)
-		return InvalidOid;
-	*left = linitial(arguments);
-	*right = lsecond(arguments);
-	return IsA(node, OpExpr) ? ((OpExpr *) node)->opfuncid :
-							   ((FuncExpr *) node)->funcid;
-}
-
-/* If the node takes a part of *whole by constant keys, those. */
-static List *
-keys_followed(Node *node, Node **whole)
-{
-	Node *keys = NULL;
-	List *steps = NIL;
-	ListCell *cell;
-
-	if (IsA(node, SubscriptingRef))
-	{
-		SubscriptingRef *reference = (SubscriptingRef *) node;
-
-		if (reference->refcontainertype != JSONBOID || reference->refassgnexpr)
-			return NIL;
-		*whole = (Node *) reference->refexpr;
-		foreach(cell, reference->refupperindexpr)
-		{
-			List *key = constant_keys(lfirst(cell));
-
-			if (key == NIL)
-				return NIL;
-			steps = list_concat(steps, key);
-		}
-		return steps;
-	}
-	switch (binary_function(node, whole, &keys))
-	{
-		case F_JSONB_OBJECT_FIELD:
-		case F_JSONB_OBJECT_FIELD_TEXT:
-		case F_JSONB_EXTRACT_PATH:
-		case F_JSONB_EXTRACT_PATH_TEXT:
-			return constant_keys(keys);
-		default:
-			return NIL;
-	}
-}
-
 /* If the node is the column or a part of it, where to note what shows of it.
  */
 static Node **
 follow(Search *search, Node *node)
 {
-	const Var *column = (Var *) node;
-	Node *whole = NULL;
-	Node **seen;
 	List *keys;
+	const Var *column = jsonl_member_keys(node, &keys);
+	Node **seen = search->seen;
 	ListCell *cell;
 
-	check_stack_depth();
-	if (IsA(node, Var))
-		return (Index) column->varno == search->varno &&
-					   column->varlevelsup == search->levels_down &&
-					   column->varattno == search->attnum ?
-				   search->seen :
-				   NULL;
-	keys = keys_followed(node, &whole);
-	seen = keys != NIL ? follow(search, whole) : NULL;
+	if (!column || (Index) column->varno != search->varno ||
+		column->varlevelsup != search->levels_down ||
+		column->varattno != search->attnum)
+		return NULL;
 	foreach(cell, keys)
-		seen = seen ? see_member(seen, lfirst(cell)) : NULL;
+		seen = see_member(seen, lfirst(cell));
 	return seen;
 }
 
@@ -190,11 +103,11 @@ see_test(Search *search, Node *node)
 {
 	Node *left = NULL;
 	Node *right = NULL;
-	Oid function = binary_function(node, &left, &right);
+	Oid function = jsonl_binary_function(node, &left, &right);
 	bool tests_keys = function == F_JSONB_EXISTS ||
 					  function == F_JSONB_EXISTS_ANY ||
 					  function == F_JSONB_EXISTS_ALL;
-	List *keys = tests_keys ? constant_keys(right) : NIL;
+	List *keys = tests_keys ? jsonl_constant_keys(right) : NIL;
 	Node **seen;
 	ListCell *cell;
 

@@ -168,31 +168,51 @@ count_line_ends(const char *text, size_t length)
 	return count_bytes(text, length, 0xFF, '\n');
 }
 
+/* For ASCII. */
+static inline bool
+is_alike(const char *text, JsonlText part)
+{
+	for (size_t i = 0; i < part.length; i++)
+	{
+		bool is_letter = (unsigned char) ((part.start[i] | 0x20) - 'a') < 26;
+
+		if ((text[i] ^ part.start[i]) & ~(is_letter << 5))
+			return false;
+	}
+	return true;
+}
+
 /* Compare in full only where the part's first and last bytes both fit. */
 static TARGET bool
-contains(JsonlText text, JsonlText part)
+contains(JsonlText text, JsonlText part, bool ignores_case)
 {
+	char case_bit = ignores_case ? 0x20 : 0;
+	Vector folding = vector_of(case_bit);
 	size_t places = text.length - part.length + 1;
 	Vector first;
 	Vector last;
 
 	if (part.length == 0 || part.length > text.length)
 		return part.length == 0;
-	first = vector_of(part.start[0]);
-	last = vector_of(part.start[part.length - 1]);
+	first = vector_of((char) (part.start[0] | case_bit));
+	last = vector_of((char) (part.start[part.length - 1] | case_bit));
 	for (size_t at = 0; at < places; at += VECTOR_SIZE)
 	{
 		const char *here = text.start + at;
 		uint32_t fits = vector_bits(vector_and(
-			vector_equal(vector_load(here), first),
-			vector_equal(vector_load(here + part.length - 1), last)));
+			vector_equal(vector_or(vector_load(here), folding), first),
+			vector_equal(
+				vector_or(vector_load(here + part.length - 1), folding),
+				last)));
 
 		for (; JSONL_UNLIKELY(fits != 0); fits &= fits - 1)
 		{
 			size_t lane = __builtin_ctz(fits);
 
 			if (at + lane < places &&
-				memcmp(here + lane, part.start, part.length) == 0)
+				(ignores_case ?
+					 is_alike(here + lane, part) :
+					 memcmp(here + lane, part.start, part.length) == 0))
 				return true;
 		}
 	}

@@ -34,7 +34,7 @@ typedef struct JsonlVariant
 						  bool replace);
 	size_t (*count_characters)(const char *utf8, size_t length);
 	size_t (*count_line_ends)(const char *text, size_t length);
-	bool (*contains)(JsonlText text, JsonlText part);
+	bool (*contains)(JsonlText text, JsonlText part, bool ignores_case);
 
 	/* Stops once the depth is 0, or before a LF in a string. */
 	size_t (*pass_nesting)(JsonlNesting *nesting, const char *text,

@@ -167,8 +167,9 @@ narrow_columns(JsonlColumns *columns, Node **seen)
 		if (column->origin == JSONL_FROM_KEY && !column->is_input &&
 			column->rule.further.count == 0 &&
 			!jsonl_sees_all(seen[column->index]))
-			column->narrowing = jsonl_narrowing_create(
-				columns->paths, column->rule.exact, seen[column->index]);
+			column->vector.narrowing = jsonl_narrowing_create(
+				columns->paths, column->rule.exact, seen[column->index],
+				&columns->conversion, column->converter);
 	}
 }
 

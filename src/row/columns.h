@@ -59,7 +59,6 @@ typedef struct JsonlColumn
 	JsonlColumnOptions options;
 	JsonlConverter *converter;
 	JsonlKeyRule rule;
-	struct JsonlNarrowing *narrowing; /* or NULL */
 
 	/* Its generation or, for a key, its default.  A constant one is ready. */
 	ExprState *expression;
@@ -96,7 +95,9 @@ typedef struct JsonlColumns
 	JsonlRoot *root;
 	bool is_lenient; /* bad lines are passed over */
 	bool is_loaded;
-	int risks; /* of those in use */
+	bool gives_batches; /* whose taker builds narrowed values as it needs them
+						 */
+	int risks;			/* of those in use */
 
 	List *used;		/* in order, but generated columns last */
 	List *captured; /* those whose keys the scanner finds */

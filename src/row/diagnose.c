@@ -127,7 +127,8 @@ jsonl_advice_text(const JsonlLineScan *scan, uint32 advice)
 static bool
 holds(JsonlText text, const char *part)
 {
-	return jsonl_variant->contains(text, (JsonlText){part, strlen(part)});
+	return jsonl_variant->contains(text, (JsonlText){part, strlen(part)},
+								   false);
 }
 
 static bool

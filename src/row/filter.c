@@ -49,7 +49,7 @@ text_matches(const JsonlFilter *filter, JsonlText text)
 					   jsonl_compare_texts) != NULL;
 	part = filter->texts[0];
 	if (filter->test == JSONL_TEXT_CONTAINS)
-		return jsonl_variant->contains(text, part);
+		return jsonl_variant->contains(text, part, false);
 	if (text.length < part.length)
 		return false;
 	if (filter->test == JSONL_TEXT_ENDS_WITH)

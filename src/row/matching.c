@@ -19,7 +19,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/compat.h"
-#include "json/json.h"
+#include "json/variant.h"
 #include "row/matching.h"
 
 #define MOST_LITERALS 8
@@ -189,48 +189,6 @@ literals_of_regex(const char **at)
 	return best != NIL && others != NIL ? list_concat(best, others) : NIL;
 }
 
-static inline bool
-is_at(const char *text, JsonlText literal, bool ignores_case)
-{
-	if (!ignores_case)
-		return memcmp(text, literal.start, literal.length) == 0;
-	for (size_t i = 0; i < literal.length; i++)
-	{
-		if (pg_ascii_tolower(text[i]) != pg_ascii_tolower(literal.start[i]))
-			return false;
-	}
-	return true;
-}
-
-/* Looks closer where the first and last bytes fit, but for the bit of case. */
-static bool
-contains(JsonlText text, JsonlText literal, bool ignores_case)
-{
-	size_t last = literal.length - 1;
-	signed char first_byte = (signed char) (literal.start[0] | 0x20);
-	signed char last_byte = (signed char) (literal.start[last] | 0x20);
-
-	Assert(literal.length > 0);
-	for (size_t at = 0; at + last < text.length; at++)
-	{
-		while (at + last + sizeof(JsonlLanes) < text.length)
-		{
-			size_t passed = jsonl_first_lane(
-				((jsonl_load_lanes(text.start + at) | 0x20) == first_byte) &
-				((jsonl_load_lanes(text.start + at + last) | 0x20) ==
-				 last_byte));
-
-			at += passed;
-			if (passed < sizeof(JsonlLanes))
-				break;
-		}
-		if ((signed char) (text.start[at] | 0x20) == first_byte &&
-			is_at(text.start + at, literal, ignores_case))
-			return true;
-	}
-	return false;
-}
-
 /* Of all other characters, only these two have an ASCII one as lower case. */
 static bool
 has_odd_capital(JsonlText text)
@@ -238,7 +196,8 @@ has_odd_capital(JsonlText text)
 	static const JsonlText dotted_i = {"\xC4\xB0", 2};
 	static const JsonlText kelvin = {"\xE2\x84\xAA", 3};
 
-	return contains(text, dotted_i, false) || contains(text, kelvin, false);
+	return jsonl_variant->contains(text, dotted_i, false) ||
+		   jsonl_variant->contains(text, kelvin, false);
 }
 
 static Datum
@@ -256,8 +215,9 @@ match(PG_FUNCTION_ARGS)
 	{
 		StringInfo literal = lfirst(cell);
 
-		is_found = is_found ||
-				   contains(bytes, (JsonlText){literal->data, literal->len},
+		is_found =
+			is_found || jsonl_variant->contains(
+							bytes, (JsonlText){literal->data, literal->len},
 							matcher->ignores_case);
 	}
 	if (matcher->has_judged &&

@@ -12,13 +12,16 @@
 #include "miscadmin.h"
 #include "utils/json.h"
 
+#include "convert/shortcuts.h"
 #include "json/tokens.h"
+#include "row/filter.h"
 #include "row/narrow.h"
 
 typedef struct Part
 {
 	JsonlPath *path;
-	StringInfoData label; /* a member's key in quotes, and a colon */
+	const char *key;	  /* of a member */
+	StringInfoData label; /* that in quotes, and a colon */
 	bool is_whole;
 	List *members;
 
@@ -32,8 +35,10 @@ struct JsonlNarrowing
 	const JsonlPaths *paths;
 	Part *top;
 	MemoryContext context;
+	JsonlConversion *conversion;
+	JsonlConverter *converter;
 	JsonlScanner *scanner;
-	const char *text;
+	const JsonlScannedLines *lines;
 	StringInfoData result;
 };
 
@@ -65,6 +70,7 @@ make_part(JsonlPaths *paths, JsonlPath *path, const Node *seen)
 						   jsonl_path_member(paths, path, wanted->defname,
 											 strlen(wanted->defname)),
 						   wanted->arg);
+		member->key = wanted->defname;
 		initStringInfo(&member->label);
 		escape_json(&member->label, wanted->defname);
 		appendStringInfoChar(&member->label, ':');
@@ -74,11 +80,14 @@ make_part(JsonlPaths *paths, JsonlPath *path, const Node *seen)
 }
 
 JsonlNarrowing *
-jsonl_narrowing_create(JsonlPaths *paths, JsonlPath *path, const Node *seen)
+jsonl_narrowing_create(JsonlPaths *paths, JsonlPath *path, const Node *seen,
+					   JsonlConversion *conversion, JsonlConverter *converter)
 {
 	JsonlNarrowing *narrowing = palloc0(sizeof(JsonlNarrowing));
 
 	narrowing->paths = paths;
+	narrowing->conversion = conversion;
+	narrowing->converter = converter;
 	narrowing->top = make_part(paths, path, seen);
 	narrowing->context = CurrentMemoryContext;
 	initStringInfo(&narrowing->result);
@@ -123,7 +132,7 @@ put_part(JsonlNarrowing *narrowing, Part *part, const JsonlSpan *spans)
 {
 	StringInfo result = &narrowing->result;
 	JsonlSpan span = spans[part->path->slot];
-	const char *value = narrowing->text + span.start;
+	const char *value = narrowing->lines->text + span.start;
 	bool has_member = false;
 	ListCell *cell;
 
@@ -154,16 +163,135 @@ put_part(JsonlNarrowing *narrowing, Part *part, const JsonlSpan *spans)
 	put(result, "}", 1);
 }
 
-JsonlText
-jsonl_narrow(JsonlNarrowing *narrowing, JsonlScanner *scanner,
-			 const char *text, const JsonlSpan *spans)
+void
+jsonl_narrowing_begin(JsonlNarrowing *narrowing, JsonlScanner *scanner,
+					  const JsonlScannedLines *lines)
 {
-	StringInfo result = &narrowing->result;
-
 	narrowing->scanner = scanner;
-	narrowing->text = text;
-	result->len = 0;
-	put_part(narrowing, narrowing->top, spans);
-	result->data[result->len] = '\0';
-	return (JsonlText){result->data, result->len};
+	narrowing->lines = lines;
+}
+
+static inline const JsonlSpan *
+spans_of(const JsonlNarrowing *narrowing, size_t row)
+{
+	return narrowing->lines->spans + row * narrowing->lines->slot_count;
+}
+
+void
+jsonl_build_values(JsonlVector vector, const uint16 *rows, int count)
+{
+	JsonlNarrowing *narrowing = vector.narrowing;
+
+	for (const uint16 *row = rows; narrowing && row < rows + count; row++)
+	{
+		StringInfo result = &narrowing->result;
+
+		if (vector.nulls[*row] || vector.values[*row])
+			continue;
+		result->len = 0;
+		put_part(narrowing, narrowing->top, spans_of(narrowing, *row));
+		result->data[result->len] = '\0';
+		if (!jsonl_convert_jsonb(narrowing->conversion, narrowing->converter,
+								 (JsonlText){result->data, result->len}, NULL,
+								 0, &vector.values[*row]))
+			elog(ERROR, "jsonl_fdw could not build jsonb that it had checked");
+	}
+}
+
+/* NULL if the scanner does not look for it, as all that is around it shows. */
+static const JsonlPath *
+path_of(const JsonlNarrowing *narrowing, const List *keys)
+{
+	const Part *part = narrowing->top;
+	ListCell *key;
+
+	foreach(key, keys)
+	{
+		const List *members = part->members;
+		int i = 0;
+
+		while (i < list_length(members) &&
+			   strcmp(((Part *) list_nth(members, i))->key, lfirst(key)) != 0)
+			i++;
+		if (i == list_length(members))
+			return NULL;
+		part = list_nth(members, i);
+	}
+	return part->path;
+}
+
+/* jsonb respells other numbers, and loses the sign of zero. */
+static inline bool
+read_scalar(JsonlConversion *conversion, Oid type, JsonlText json,
+			Datum *value)
+{
+	bool is_boolean = *json.start == 't' || *json.start == 'f';
+	int64_t integer;
+	double real;
+
+	if (type == TEXTOID && (*json.start == '"' || is_boolean ||
+							(jsonl_is_digit(*json.start) &&
+							 jsonl_read_plain_integer(json, &integer))))
+		return (*value = PointerGetDatum(jsonl_make_text(conversion, json))) !=
+			   0;
+	if (type == BOOLOID)
+	{
+		*value = BoolGetDatum(*json.start == 't');
+		return is_boolean;
+	}
+	if (type == TEXTOID || jsonl_kind_of(json.start) != JSONL_NUMBER)
+		return false;
+	if (type == FLOAT8OID)
+		return jsonl_read_double(json, &real) && real != 0 &&
+			   (*value = Float8GetDatum(real));
+	if (!jsonl_read_plain_integer(json, &integer))
+		return false;
+	*value = Int64GetDatum(integer);
+	return jsonl_sign_extended(type, *value) == *value;
+}
+
+/* In an array, a key such as "0" might find an element. */
+static inline bool
+is_absent(const JsonlPath *path, const char *text, const JsonlSpan *spans)
+{
+	while (spans[path->slot].length == 0)
+		path = path->parent;
+	return text[spans[path->slot].start] == '{';
+}
+
+int
+jsonl_read_member(const JsonlMember *member, JsonlVector vector,
+				  const JsonlBatch *batch, JsonlVector results, uint16 *others)
+{
+	const JsonlNarrowing *narrowing = vector.narrowing;
+	const JsonlPath *path =
+		narrowing ? path_of(narrowing, member->keys) : NULL;
+	int count = 0;
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+		bool is_read = vector.nulls[row];
+
+		results.nulls[row] = true;
+		if (!is_read && path && !vector.values[row])
+		{
+			const char *text = narrowing->lines->text;
+			const JsonlSpan *spans = spans_of(narrowing, row);
+			JsonlText json = {text + spans[path->slot].start,
+							  spans[path->slot].length};
+
+			results.nulls[row] = json.length == 0 || *json.start == 'n';
+			if (json.length == 0)
+				is_read = is_absent(path, text, spans);
+			else if (*json.start == 'n')
+				is_read = member->type == TEXTOID;
+			else
+				is_read = read_scalar(narrowing->conversion, member->type,
+									  json, &results.values[row]);
+		}
+		others[count] = (uint16) row;
+		count += !is_read;
+	}
+	return count;
 }

@@ -17,7 +17,9 @@
 #include "lib/stringinfo.h"
 #include "nodes/parsenodes.h"
 
+#include "convert/convert.h"
 #include "json/scanner.h"
+#include "row/reader.h"
 
 /* No key can be this, as it is not UTF-8. */
 #define JSONL_ELEMENTS "\xFF"
@@ -35,13 +37,34 @@ jsonl_sees_all(const Node *seen)
  * all rules for keys are declared, and before any is captured.
  */
 extern JsonlNarrowing *
-jsonl_narrowing_create(JsonlPaths *paths, JsonlPath *path, const Node *seen);
+jsonl_narrowing_create(JsonlPaths *paths, JsonlPath *path, const Node *seen,
+					   JsonlConversion *conversion, JsonlConverter *converter);
 
 /*
- * The narrow form of that value in a row with these spans, padded.  It lasts
- * until the next call.
+ * Turn to a batch.  In it, a value that is not NULL yet is 0 in the vector has
+ * been found good, and is left for the following to take from its spans.
  */
-extern JsonlText jsonl_narrow(JsonlNarrowing *narrowing, JsonlScanner *scanner,
-							  const char *text, const JsonlSpan *spans);
+extern void jsonl_narrowing_begin(JsonlNarrowing *narrowing,
+								  JsonlScanner *scanner,
+								  const JsonlScannedLines *lines);
+
+/* Build those values, for these rows.  Any vector will do. */
+extern void jsonl_build_values(JsonlVector vector, const uint16 *rows,
+							   int count);
+
+/* What ->> gives of a member, or a cast of that or of what -> gives. */
+typedef struct JsonlMember
+{
+	List *keys;
+	Oid type; /* text, boolean, double precision or an integer */
+} JsonlMember;
+
+/*
+ * Set its results where they are plain to see, without building.  Lists the
+ * other rows, and returns their count.
+ */
+extern int jsonl_read_member(const JsonlMember *member, JsonlVector vector,
+							 const JsonlBatch *batch, JsonlVector results,
+							 uint16 *others);
 
 #endif

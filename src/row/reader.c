@@ -278,6 +278,7 @@ read_batch(JsonlReader *reader, bool lazily)
 const JsonlBatch *
 jsonl_reader_next_batch(JsonlReader *reader)
 {
+	reader->columns.gives_batches = true;
 	return read_batch(reader, false);
 }
 

@@ -84,6 +84,9 @@ typedef struct JsonlVector
 {
 	Datum *values;
 	bool *nulls;
+
+	/* If set, a batch leaves values unbuilt; see row/narrow.h. */
+	struct JsonlNarrowing *narrowing;
 } JsonlVector;
 
 typedef struct JsonlBatch

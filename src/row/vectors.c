@@ -194,28 +194,27 @@ static void
 fill_narrowed(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 			  int count)
 {
-	Spans spans = spans_of(columns, column);
-	JsonlScanner *scanner = columns->rows->scan.scanner;
-	int exact = (int) column->rule.exact->slot - (int) column->rule.slot;
+	const JsonlScannedLines *lines = columns->rows->batch;
+	const JsonlSpan *exact = lines->spans + column->rule.exact->slot;
+	JsonlVector vector = column->vector;
+	uint16 good[JSONL_BATCH_LINES];
+	int good_count = 0;
 
 	check_values(columns, column, rows, count);
 	for (const uint16 *row = rows; row < rows + count; row++)
 	{
-		const JsonlSpan *chosen = &spans.first[*row * spans.stride];
-
-		if (column->vector.nulls[*row] ||
-			column->states[*row] == JSONL_VALUE_PENDING)
-			continue;
-
 		/* Members are found only under the key that fits exactly. */
-		if (chosen[exact].length == 0 ||
-			!jsonl_convert_jsonb(&columns->conversion, column->converter,
-								 jsonl_narrow(column->narrowing, scanner,
-											  spans.text,
-											  chosen - column->rule.slot),
-								 NULL, 0, &column->vector.values[*row]))
+		if (!vector.nulls[*row] &&
+			exact[(size_t) *row * lines->slot_count].length == 0)
 			jsonl_leave_pending(column, *row);
+		vector.values[*row] = (Datum) 0;
+		good[good_count] = *row;
+		good_count += column->states[*row] != JSONL_VALUE_PENDING;
 	}
+	jsonl_narrowing_begin(vector.narrowing, columns->rows->scan.scanner,
+						  lines);
+	if (!columns->gives_batches)
+		jsonl_build_values(vector, good, good_count);
 }
 
 /* The shortcuts have taken an absent key for NULL. */
@@ -273,7 +272,7 @@ fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 
 	if (only_check)
 		check_values(columns, column, rows, count);
-	else if (column->narrowing && is_sure(columns, column) &&
+	else if (column->vector.narrowing && is_sure(columns, column) &&
 			 !columns->rows->batch->has_bad_character)
 		fill_narrowed(columns, column, rows, count);
 	else if (column->rule.further.count > 0)

@@ -4,6 +4,8 @@
  *
  * Memory lasts until free_all().
  */
+#include <ctype.h>
+
 #include "checks.h"
 #include "json/jsonc.h"
 #include "json/strings.h"
@@ -26,6 +28,23 @@ check_unescaping(JsonlText string)
 	}
 }
 
+static bool
+contains_in_any_case(JsonlText text, JsonlText part)
+{
+	for (size_t at = 0; at + part.length <= text.length; at++)
+	{
+		size_t same = 0;
+
+		while (same < part.length &&
+			   tolower((unsigned char) text.start[at + same]) ==
+				   tolower((unsigned char) part.start[same]))
+			same++;
+		if (same == part.length)
+			return true;
+	}
+	return false;
+}
+
 static void
 check_search(JsonlText text, unsigned choice)
 {
@@ -36,8 +55,11 @@ check_search(JsonlText text, unsigned choice)
 	/* The part follows the text, where a search that overruns finds it. */
 	if (part.length > text.length - cut)
 		part.length = text.length - cut;
-	REQUIRE(jsonl_variant->contains(whole, part) ==
+	REQUIRE(jsonl_variant->contains(whole, part, false) ==
 				(memmem(whole.start, cut, part.start, part.length) != NULL),
+			text);
+	REQUIRE(jsonl_variant->contains(whole, part, true) ==
+				contains_in_any_case(whole, part),
 			text);
 }
 

@@ -447,7 +447,8 @@ class Members(ClusterTest):
     """jsonb that is built in part, against the same in an ordinary table."""
 
     KEYS = ["a", "b", "ab", "0", "", "é"]
-    SCALARS = '1|1e2|1.50|null|true|"a"|"b\\n"|"}"|NaN'
+    SCALARS = '1|-7|-0|0.0|7.0|1e2|1.50|40000|3000000000|null|true|false|NaN|"a"|"7"'
+    SCALARS += '|"b\\n"|"}"|"t"'
 
     def value(self, depth):
         choice = self.random.random() if depth > 0 else 1
@@ -489,7 +490,28 @@ class Members(ClusterTest):
             ]
         )
 
+    def cast(self):
+        """It is guarded by the kind of value, or by the line, or else may fail."""
+        whole, key = self.part("t.j"), self.operands()[0]
+        type = self.random.one_of("int2|int4|int8|float8|bool")
+        cast = f"({whole} {self.random.one_of('->|->>')} {key})::{type}"
+        kind = "boolean" if type == "bool" else "number"
+        guard = self.random.one_of(
+            f"jsonb_typeof({whole} -> {key}) = '{kind}'|"
+            f"{whole} ->> {key} IN ('1', '-7', '0', 'true')|"
+            f"n % 20 = {self.random.randrange(20)}|n % 60 = {self.random.randrange(60)}"
+        )
+        return self.random.choice(
+            [
+                f"SELECT {cast}, count(*) FROM $table t WHERE {guard} GROUP BY 1",
+                f"SELECT count({cast} = {cast}) FILTER (WHERE {guard}) FROM $table t",
+                f"SELECT count(CASE WHEN {guard} THEN {cast} END) FROM $table t",
+            ]
+        )
+
     def query(self):
+        if self.random.random() < 0.3:
+            return self.cast()
         one, other = self.use("t.j"), self.use("t.j")
         array = self.part("t.j")
         return self.random.choice(
@@ -497,6 +519,8 @@ class Members(ClusterTest):
                 f"SELECT n, {one}, {other} FROM $table t",
                 f"SELECT n, {one} FROM $table t WHERE ({other})::text < 'g'",
                 f"SELECT ({one})::text, max(({other})::text) FROM $table t GROUP BY 1",
+                f"SELECT ({one})::text, count({other}) FROM $table t GROUP BY n, 1",
+                f"SELECT sum(n) FROM $table t WHERE ({one})::text ~* 'A|true'",
                 f"SELECT n, {one}, (SELECT {other}) FROM $table t",
                 f"SELECT {one}, x FROM $table t, LATERAL "
                 f"(SELECT {other} OFFSET 0) q (x)",
@@ -516,15 +540,19 @@ class Members(ClusterTest):
         )
 
     def rows(self, query, table):
-        rows = self.session.execute(query.replace("$table", table))
-        return Counter(map(repr, rows))
+        try:
+            return Counter(
+                map(repr, self.session.execute(query.replace("$table", table)))
+            )
+        except DataError:
+            return "a cast failed"
 
     def test_members(self):
         self.random = Generator()
         self.session = self.node.connect()
-        lines = [f'{{"n":{n},"k":"a","j":{self.value(4)}}}\n' for n in range(300)]
+        lines = [f'{{"n":{n},"k":"a","j":{self.value(4)}}}\n' for n in range(700)]
 
-        lines += [f'{{"n":{n},"J":{self.value(3)}}}\n' for n in range(300, 330)]
+        lines += [f'{{"n":{n},"J":{self.value(3)}}}\n' for n in range(700, 730)]
 
         # These are rejected, whether their bad part is wanted or not.
         bad = ['"\\u0000"', "1e999999", "0." + "7" * 20000]
@@ -550,6 +578,7 @@ class Members(ClusterTest):
         self.node.sql("CREATE TABLE stored_whole AS TABLE whole")
         twins = {"whole": "stored_whole"}
         twins |= {"lines": "stored", "parent": "stored", "computed": "stored_computed"}
+        self.session.execute("SET work_mem = '64kB'")
         narrowed = 0
         for number in range(500):
             if number == 460:
