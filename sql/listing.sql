@@ -79,5 +79,6 @@ CREATE FUNCTION read(pattern text) RETURNS SETOF text LANGUAGE sql AS $$
 	SELECT file FROM jsonl_read('jsonl_test/' || pattern, columns => '{"file": {"meta": "filename"}}') AS t(file text)
 $$;
 SELECT pattern, read(pattern) FROM unnest(ARRAY['logs', 'logs/*.log', 'logs/*/a.log', 'logs/latest',
-	'logs/current.log', 'logs/{current.log,2031/a.log}']) AS pattern;
+	'logs/current.log', 'logs/{current.log,2031/a.log}', 'logs/{latest,2031}/a*',
+	'logs/{current.log,latest/a.log}']) AS pattern;
 \i sql/include/teardown.sql

@@ -37,7 +37,7 @@ typedef struct Folder
 	const Match *match;
 	const char *top; /* the last folder that the pattern named outright */
 	bool is_named;	 /* no wildcard has a part in its matches */
-	bool is_linked;	 /* the way from "top" leads through a link */
+	bool is_linked;	 /* the way from the pattern's top has a link */
 	int budget;		 /* its share of the sample */
 	List *matches;
 	int taken;
@@ -266,9 +266,9 @@ is_listed_as(const JsonlPattern *pattern, const char *path)
 
 /* Whether the pattern also reaches a link's target by its own name. */
 static bool
-has_listed_target(JsonlListing *listing, const Match *match, const char *real)
+has_listed_target(JsonlListing *listing, const Match *match, const char *real,
+				  const char *top)
 {
-	const char *top = listing->folder->top;
 	JsonlEntry entry = {.file = {psprintf("%s.", top)}};
 	const char *real_top =
 		listing->store->resolve(listing->store, &entry, NULL);
@@ -325,7 +325,11 @@ follow_link(JsonlListing *listing, Match *match)
 								   is_trusted ? NULL : folder->top);
 	if (match->states)
 		return folder->is_named || !leads_into_loop(listing, match);
-	return !has_listed_target(listing, match, real) &&
+
+	/* The two differ where braces name a folder, which may be a link. */
+	return !has_listed_target(listing, match, real, folder->top) &&
+		   !has_listed_target(listing, match, real,
+							  listing->spec.pattern->top) &&
 		   is_new_target(listing, match);
 }
 
@@ -442,8 +446,7 @@ enter_folder(JsonlListing *listing, const Match *match)
 	*folder =
 		(Folder){outer, context, match, .is_named = !outer || outer->is_named};
 	folder->top = folder->is_named ? match->listed.file.path : outer->top;
-	folder->is_linked =
-		!folder->is_named && (outer->is_linked || match->entry->is_link);
+	folder->is_linked = outer && (outer->is_linked || match->entry->is_link);
 	folder->budget = outer ? outer->budget : SAMPLE_SIZE;
 	if (listing->spec.is_sample)
 		jsonl_attempt(find_matches, listing);
