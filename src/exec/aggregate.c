@@ -22,10 +22,9 @@
 
 struct JsonlAggregation
 {
-	JsonlBatchSource source;
+	JsonlIntake *intake;
 	bool input_is_done;
 	bool reads_spill; /* since the source has ended */
-	List *conditions; /* JsonlTerms */
 	List *aggregates; /* for the outputs that are no keys */
 	int output_count;
 	const Bitmapset *keys;
@@ -35,7 +34,6 @@ struct JsonlAggregation
 	MemoryContext batch_context;
 	JsonlBatch waiting; /* the rows of the batch that are in no group yet */
 	int most_rows;		/* to try at once; fewer after large keys */
-	uint16 rows[JSONL_BATCH_LINES];
 };
 
 /* A source need not give the values of a column that is only counted. */
@@ -72,15 +70,12 @@ jsonl_aggregation_create(const JsonlBatchSource *source, List *outputs,
 	List *terms = NIL;
 	ListCell *cell;
 
-	aggregation->source = *source;
+	aggregation->intake = jsonl_intake_create(source);
 	aggregation->output_count = list_length(outputs);
 	aggregation->keys = keys;
 	aggregation->most_rows = JSONL_BATCH_LINES;
 	aggregation->batch_context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw aggregation", ALLOCSET_DEFAULT_SIZES);
-	foreach(cell, source->conditions)
-		aggregation->conditions = lappend(
-			aggregation->conditions, jsonl_term_create(lfirst(cell), source));
 	for (int key = -1; (key = bms_next_member(keys, key)) >= 0;)
 		terms =
 			lappend(terms, jsonl_term_create(list_nth(outputs, key), source));
@@ -96,33 +91,6 @@ jsonl_aggregation_create(const JsonlBatchSource *source, List *outputs,
 											   aggregation->groups.context));
 	}
 	return aggregation;
-}
-
-/* The executor does not run the scan, so we count its rows and time. */
-static void
-read_source(JsonlAggregation *aggregation)
-{
-	Instrumentation *instrument = aggregation->source.instrument;
-	JsonlBatch *waiting = &aggregation->waiting;
-	const JsonlBatch *scanned;
-	ListCell *cell;
-
-	Assert(waiting->count == 0 && !aggregation->input_is_done);
-	if (instrument)
-		InstrStartNode(instrument);
-	scanned = aggregation->source.next(aggregation->source.argument);
-	aggregation->input_is_done = scanned == NULL;
-	if (scanned)
-	{
-		*waiting = *scanned;
-		foreach(cell, aggregation->conditions)
-			*waiting =
-				jsonl_term_filter(lfirst(cell), *waiting, aggregation->rows);
-		if (instrument)
-			instrument->nfiltered1 += scanned->count - waiting->count;
-	}
-	if (instrument)
-		InstrStopNode(instrument, waiting->count);
 }
 
 static void
@@ -200,7 +168,8 @@ fill_groups(JsonlAggregation *aggregation)
 		else if (aggregation->reads_spill)
 			read_spill(aggregation);
 		else
-			read_source(aggregation);
+			aggregation->input_is_done =
+				!jsonl_intake_next(aggregation->intake, &aggregation->waiting);
 		MemoryContextReset(aggregation->batch_context);
 	}
 	foreach(cell, aggregation->aggregates)

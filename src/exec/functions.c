@@ -9,11 +9,8 @@
 #include "postgres.h"
 
 #include "access/transam.h"
-#include "catalog/objectaccess.h"
 #include "catalog/pg_aggregate.h"
-#include "catalog/pg_proc.h"
 #include "common/int.h"
-#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
@@ -250,18 +247,6 @@ prepare_transition(JsonlAggregate *aggregate, const Aggref *call)
 	ReleaseSysCache(tuple);
 }
 
-static void
-check_privilege(const Aggref *call)
-{
-	AclResult result =
-		jsonl_function_aclcheck(call->aggfnoid, GetUserId(), ACL_EXECUTE);
-
-	if (result != ACLCHECK_OK)
-		aclcheck_error(result, OBJECT_AGGREGATE,
-					   get_func_name(call->aggfnoid));
-	InvokeFunctionExecuteHook(call->aggfnoid);
-}
-
 JsonlAggregate *
 jsonl_aggregate_create(Expr *output, List *outputs,
 					   const JsonlBatchSource *source,
@@ -280,7 +265,7 @@ jsonl_aggregate_create(Expr *output, List *outputs,
 		return aggregate;
 	}
 
-	check_privilege(call);
+	jsonl_check_function(call->aggfnoid, OBJECT_AGGREGATE);
 	aggregate->is_partial = call->aggsplit == AGGSPLIT_INITIAL_SERIAL;
 	Assert(jsonl_can_aggregate(call) &&
 		   !(aggregate->is_partial && (call->aggdistinct || call->aggorder)));

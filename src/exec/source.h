@@ -14,7 +14,8 @@
 
 typedef struct JsonlBatchSource
 {
-	/* The next rows, or NULL at the end.  They last until the next call. */
+	/* The next rows, if any; NULL at the end.  They last until the next call.
+	 */
 	const JsonlBatch *(*next)(void *argument);
 	void *argument;
 
@@ -30,5 +31,20 @@ typedef struct JsonlBatchSource
 	/* Where to count the scan's rows and time, or NULL. */
 	Instrumentation *instrument;
 } JsonlBatchSource;
+
+typedef struct JsonlIntake JsonlIntake;
+
+extern JsonlIntake *jsonl_intake_create(const JsonlBatchSource *source);
+
+/* Those of the source's next rows that pass, if any; false at the end. */
+extern bool jsonl_intake_next(JsonlIntake *intake, JsonlBatch *batch);
+
+/* With room for a batch, and no NULLs. */
+static inline JsonlVector
+jsonl_make_vector(void)
+{
+	return (JsonlVector){palloc0(JSONL_BATCH_LINES * sizeof(Datum)),
+						 palloc0(JSONL_BATCH_LINES * sizeof(bool))};
+}
 
 #endif

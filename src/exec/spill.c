@@ -83,10 +83,7 @@ jsonl_spill_create(List *valued, List *counted)
 		column->index = var->varattno - 1;
 		column->has_values = list_member(valued, var);
 		get_typlenbyval(var->vartype, &column->length, &column->by_value);
-		vectors[column->index].values =
-			palloc0(JSONL_BATCH_LINES * sizeof(Datum));
-		vectors[column->index].nulls =
-			palloc(JSONL_BATCH_LINES * sizeof(bool));
+		vectors[column->index] = jsonl_make_vector();
 	}
 	for (int row = 0; row < JSONL_BATCH_LINES; row++)
 		spill->rows[row] = (uint16) row;

@@ -233,10 +233,7 @@ jsonl_term_create(Expr *expression, const JsonlBatchSource *source)
 	if (column)
 		term->column = column->varattno - 1;
 	if (term->kind != JSONL_TERM_COLUMN)
-	{
-		term->results.values = palloc0(JSONL_BATCH_LINES * sizeof(Datum));
-		term->results.nulls = palloc(JSONL_BATCH_LINES * sizeof(bool));
-	}
+		term->results = jsonl_make_vector();
 	return term;
 }
 

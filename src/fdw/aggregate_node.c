@@ -10,8 +10,11 @@
 #include "jit/jit.h"
 #include "miscadmin.h"
 #include "optimizer/tlist.h"
+#include "utils/fmgroids.h"
 
+#include "base/call.h"
 #include "exec/aggregate.h"
+#include "exec/unnest.h"
 #include "fdw/aggregate_node.h"
 #include "fdw/fdw.h"
 #include "fdw/function_scan.h"
@@ -20,6 +23,7 @@ typedef struct AggregateNode
 {
 	CustomScanState base;
 	JsonlAggregation *aggregation;
+	void *unnest; /* or NULL */
 } AggregateNode;
 
 /*
@@ -64,6 +68,8 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 {
 	const CustomScan *plan = (CustomScan *) base->ss.ps.plan;
 	JsonlBatchSource source = {.next = next_batch, .estate = estate};
+	List *outputs = get_tlist_exprs(plan->custom_scan_tlist, true);
+	List *items = list_nth(plan->custom_private, JSONL_AGGREGATE_UNNEST);
 	PlanState *scan;
 
 	discount_from_jit(&plan->scan.plan, estate);
@@ -74,9 +80,19 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 	source.padded = private_members(plan, JSONL_AGGREGATE_PADDED);
 	source.conditions = scan->plan->qual;
 	source.instrument = scan->instrument;
+	if (items != NIL)
+	{
+		jsonl_check_function(F_JSONB_ARRAY_ELEMENTS, OBJECT_FUNCTION);
+		source = jsonl_unnest(
+			&source, list_nth(items, JSONL_UNNEST_ARRAY),
+			list_nth(items, JSONL_UNNEST_KEPT),
+			(AttrNumber) intVal(list_nth(items, JSONL_UNNEST_ELEMENT_ATTNO)));
+		source.conditions = list_nth(items, JSONL_UNNEST_CONDITIONS);
+		outputs = list_nth(items, JSONL_UNNEST_OUTPUTS);
+		((AggregateNode *) base)->unnest = source.argument;
+	}
 	((AggregateNode *) base)->aggregation = jsonl_aggregation_create(
-		&source, get_tlist_exprs(plan->custom_scan_tlist, true),
-		private_members(plan, JSONL_AGGREGATE_KEYS),
+		&source, outputs, private_members(plan, JSONL_AGGREGATE_KEYS),
 		intVal(list_nth(plan->custom_private, JSONL_AGGREGATE_IS_FINAL)));
 }
 
@@ -116,6 +132,8 @@ rescan_node(CustomScanState *base)
 	PlanState *scan = linitial(base->custom_ps);
 
 	jsonl_aggregation_restart(((AggregateNode *) base)->aggregation);
+	if (((AggregateNode *) base)->unnest)
+		jsonl_unnest_restart(((AggregateNode *) base)->unnest);
 	if (base->ss.ps.chgParam)
 		UpdateChangedParamSet(scan, base->ss.ps.chgParam);
 	ExecReScan(scan);
@@ -128,6 +146,13 @@ end_node(CustomScanState *base)
 	ExecEndNode(linitial(base->custom_ps));
 }
 
+static void
+explain_node(CustomScanState *base, List *ancestors, ExplainState *explain)
+{
+	if (((AggregateNode *) base)->unnest)
+		ExplainPropertyText("Unnests", "jsonb_array_elements", explain);
+}
+
 static Node *
 create_node(CustomScan *plan)
 {
@@ -135,7 +160,9 @@ create_node(CustomScan *plan)
 											  .BeginCustomScan = begin_node,
 											  .ExecCustomScan = next_group,
 											  .EndCustomScan = end_node,
-											  .ReScanCustomScan = rescan_node};
+											  .ReScanCustomScan = rescan_node,
+											  .ExplainCustomScan =
+												  explain_node};
 	AggregateNode *node = palloc0(sizeof(AggregateNode));
 
 	NodeSetTag(node, T_CustomScanState);

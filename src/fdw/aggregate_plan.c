@@ -32,7 +32,9 @@
 typedef struct Aggregation
 {
 	PlannerInfo *root;
-	RelOptInfo *input;
+	RelOptInfo *input;		   /* the table */
+	JsonlUnnesting *unnesting; /* or NULL */
+	double rows;			   /* that are aggregated */
 	RelOptInfo *output;
 	PathTarget *target; /* keys and aggregates */
 	List *keys;			/* their positions in it */
@@ -126,6 +128,17 @@ has_other_inputs(Node *node, void *allow_executor_parameters)
 								  allow_executor_parameters);
 }
 
+/* An element needs the same columns as its array. */
+static Node *
+over_table(const Aggregation *aggregation, Node *node)
+{
+	const JsonlUnnesting *unnesting = aggregation->unnesting;
+
+	return unnesting ? jsonl_replace_element(unnesting, node,
+											 (Node *) unnesting->array) :
+					   node;
+}
+
 static void
 add_input(Aggregation *aggregation, Node *input, Bitmapset **columns)
 {
@@ -137,7 +150,7 @@ add_input(Aggregation *aggregation, Node *input, Bitmapset **columns)
 	*columns = bms_add_members(
 		*columns,
 		jsonl_columns_in(((JsonlRel *) aggregation->input->fdw_private)->shape,
-						 input));
+						 over_table(aggregation, input)));
 }
 
 /* Whether the reader makes this column's values. */
@@ -152,14 +165,17 @@ is_read_column(const Aggregation *aggregation, Expr *expression)
 static void
 list_columns(Aggregation *aggregation, List *conditions)
 {
-	List *columns = pull_var_clause((Node *) aggregation->target->exprs,
-									PVC_RECURSE_AGGREGATES);
+	List *columns = pull_var_clause(
+		over_table(aggregation, (Node *) aggregation->target->exprs),
+		PVC_RECURSE_AGGREGATES);
 	ListCell *cell;
 
 	aggregation->scan_target = create_empty_pathtarget();
 	add_new_columns_to_pathtarget(aggregation->scan_target, columns);
 	set_pathtarget_cost_width(aggregation->root, aggregation->scan_target);
-	columns = list_concat(columns, pull_var_clause((Node *) conditions, 0));
+	columns = list_concat(
+		columns,
+		pull_var_clause(over_table(aggregation, (Node *) conditions), 0));
 	foreach(cell, columns)
 	{
 		if (is_read_column(aggregation, lfirst(cell)))
@@ -174,13 +190,20 @@ examine_target(Aggregation *aggregation)
 	Node *outputs = (Node *) aggregation->target->exprs;
 	JsonlRel *table = aggregation->input->fdw_private;
 	List *conditions = extract_actual_clauses(table->other_clauses, false);
+	const JsonlUnnesting *unnesting = aggregation->unnesting;
+	List *unnested =
+		unnesting ? lcons(unnesting->array, list_copy(unnesting->conditions)) :
+					NIL;
 	ListCell *cell;
 
 	/* The planner tracks parameters in the scan's clauses, not in ours. */
-	if (has_other_inputs(outputs, NULL) ||
+	if (has_other_inputs((Node *) list_make2(outputs, unnested), NULL) ||
 		has_other_inputs((Node *) conditions, table) ||
-		contain_volatile_functions((Node *) list_make2(outputs, conditions)))
+		contain_volatile_functions(
+			(Node *) list_make3(outputs, conditions, unnested)))
 		return false;
+	if (unnesting)
+		add_input(aggregation, (Node *) unnested, &aggregation->needed);
 	foreach(cell, aggregation->target->exprs)
 	{
 		Aggref *call = lfirst(cell);
@@ -195,14 +218,15 @@ examine_target(Aggregation *aggregation)
 			return false;
 		counted = jsonl_counted_column(call);
 		add_input(aggregation, (Node *) call->args,
-				  counted && is_read_column(aggregation, (Expr *) counted) ?
+				  counted && !unnesting &&
+						  is_read_column(aggregation, (Expr *) counted) ?
 					  &aggregation->counted :
 					  &aggregation->needed);
 		if (call->aggfilter)
 			add_input(aggregation, (Node *) call->aggfilter,
 					  &aggregation->needed);
 	}
-	list_columns(aggregation, conditions);
+	list_columns(aggregation, list_concat(conditions, unnested));
 	return true;
 }
 
@@ -214,6 +238,8 @@ node_path(const Aggregation *aggregation, int workers)
 	Path *scan = jsonl_scan_path(aggregation->root, aggregation->input,
 								 aggregation->scan_target, aggregation->needed,
 								 aggregation->counted, workers);
+	double rows =
+		clamp_row_est(aggregation->rows / jsonl_parallel_divisor(workers));
 
 	scan->total_cost =
 		scan->startup_cost +
@@ -223,13 +249,17 @@ node_path(const Aggregation *aggregation, int workers)
 	path->pathtarget = aggregation->target;
 	path->parallel_safe = workers > 0;
 	path->parallel_workers = workers;
-	path->rows = Min(aggregation->groups, scan->rows);
-	path->startup_cost = scan->total_cost + scan->rows * aggregation->row_cost;
+	path->rows = Min(aggregation->groups, rows);
+	path->startup_cost = scan->total_cost + rows * aggregation->row_cost;
 	path->total_cost = path->startup_cost + path->rows * cpu_tuple_cost;
 	custom->custom_paths = list_make1(scan);
 	custom->custom_private = list_make3(
-		list_make3(aggregation->keys, aggregation->padded,
-				   makeInteger(aggregation->is_final)),
+		list_make4(aggregation->keys, aggregation->padded,
+				   makeInteger(aggregation->is_final),
+				   aggregation->unnesting ?
+					   jsonl_unnesting_items(aggregation->unnesting,
+											 aggregation->target->exprs) :
+					   NIL),
 		make_tlist_from_pathtarget(aggregation->target), aggregation->having);
 	custom->methods = &path_methods;
 	return path;
@@ -297,7 +327,7 @@ examine_grouping(Aggregation *aggregation, const GroupPathExtraData *grouping)
 		estimate_num_groups(root,
 							get_sortgrouplist_exprs(jsonl_group_clause(root),
 													grouping->targetList),
-							aggregation->input->rows, NULL, NULL);
+							aggregation->rows, NULL, NULL);
 	return examine_target(aggregation);
 }
 
@@ -380,10 +410,17 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 	const GroupPathExtraData *grouping = extra;
 	Aggregation aggregation = {.root = root,
 							   .input = input,
+							   .rows = input->rows,
 							   .output = output,
 							   .target = output->reltarget};
 	bool is_partial = stage == UPPERREL_PARTIAL_GROUP_AGG;
 	int workers;
+
+	if (stage == UPPERREL_GROUP_AGG && IS_JOIN_REL(input) &&
+		!IS_DUMMY_REL(input))
+		aggregation.unnesting = jsonl_find_unnesting(root, input);
+	if (aggregation.unnesting)
+		input = aggregation.input = aggregation.unnesting->table;
 
 	/* With partition-wise aggregation, the final step may be the parent's. */
 	if (!(stage == UPPERREL_GROUP_AGG ||
@@ -444,8 +481,11 @@ ignores_repeats(PlannerInfo *root)
 void
 jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel)
 {
-	Aggregation aggregation = {
-		.root = root, .input = rel, .output = rel, .target = rel->reltarget};
+	Aggregation aggregation = {.root = root,
+							   .input = rel,
+							   .rows = rel->rows,
+							   .output = rel,
+							   .target = rel->reltarget};
 	bool has_distinct =
 		root->parse->distinctClause != NIL || root->numOrderedAggs > 0;
 	int workers = jsonl_parallel_workers(root, rel);

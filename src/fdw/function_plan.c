@@ -152,8 +152,9 @@ static void
 add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 				RelOptInfo *output, void *extra)
 {
-	if (input && IS_SIMPLE_REL(input) && input->fdw_private &&
-		has_our_call(planner_rt_fetch(input->relid, root)))
+	if (input && (IS_JOIN_REL(input) ||
+				  (IS_SIMPLE_REL(input) && input->fdw_private &&
+				   has_our_call(planner_rt_fetch(input->relid, root)))))
 		jsonl_get_upper_paths(root, stage, input, output, extra);
 	if (next_upper_paths_hook)
 		next_upper_paths_hook(root, stage, input, output, extra);

@@ -10,7 +10,6 @@
 
 #include "access/htup_details.h"
 #include "access/parallel.h"
-#include "catalog/objectaccess.h"
 #include "executor/executor.h"
 #include "funcapi.h"
 #include "miscadmin.h"
@@ -19,6 +18,7 @@
 #include "utils/memutils.h"
 
 #include "base/arguments.h"
+#include "base/call.h"
 #include "fdw/clauses.h"
 #include "fdw/function_scan.h"
 
@@ -109,12 +109,7 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 	TupleDesc record = describe_record(plan);
 
 	node->call = linitial_node(FuncExpr, plan->custom_exprs);
-	if (jsonl_function_aclcheck(node->call->funcid, GetUserId(),
-								ACL_EXECUTE) != ACLCHECK_OK)
-		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION,
-					   get_func_name(node->call->funcid));
-	InvokeFunctionExecuteHook(node->call->funcid);
-
+	jsonl_check_function(node->call->funcid, OBJECT_FUNCTION);
 	node->arguments = ExecInitExprList(node->call->args, &base->ss.ps);
 	node->arguments_vary =
 		contain_subplans((Node *) node->call->args) ||

@@ -34,9 +34,8 @@
 
 #define LEAST_ROWS 2
 
-/* As the executor would have them, so that one can guard another. */
-static List *
-in_order_of_testing(PlannerInfo *root, List *clauses)
+List *
+jsonl_in_order_of_testing(PlannerInfo *root, List *clauses)
 {
 	List *ordered = NIL;
 	ListCell *cell;
@@ -97,7 +96,7 @@ sort_clauses(PlannerInfo *root, JsonlRel *table, RelOptInfo *rel)
 {
 	ListCell *cell;
 
-	foreach(cell, in_order_of_testing(root, rel->baserestrictinfo))
+	foreach(cell, jsonl_in_order_of_testing(root, rel->baserestrictinfo))
 	{
 		RestrictInfo *clause = lfirst_node(RestrictInfo, cell);
 		List **list = &table->other_clauses;

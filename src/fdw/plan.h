@@ -34,6 +34,9 @@ extern void jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel,
 						   JsonlOptions *options, JsonlShape *shape,
 						   JsonlLook look);
 
+/* RestrictInfos as the executor would have them, so one can guard another. */
+extern List *jsonl_in_order_of_testing(PlannerInfo *root, List *clauses);
+
 /* Add the paths that give its rows. */
 extern void jsonl_add_scan_paths(PlannerInfo *root, RelOptInfo *rel);
 

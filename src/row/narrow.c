@@ -25,9 +25,7 @@ typedef struct Part
 	bool is_whole;
 	List *members;
 
-	/* For the elements of an array, which are scanned again. */
-	struct Part *element;
-	JsonlSpan *element_spans;
+	JsonlNarrowing *elements; /* of an array, which are scanned again */
 } Part;
 
 struct JsonlNarrowing
@@ -37,13 +35,18 @@ struct JsonlNarrowing
 	MemoryContext context;
 	JsonlConversion *conversion;
 	JsonlConverter *converter;
+	const Part *array; /* if it is for the elements of that */
+
+	/* The batch.  Elements have their own spans. */
 	JsonlScanner *scanner;
-	const JsonlScannedLines *lines;
+	const char *text;
+	JsonlSpan *spans;
 	StringInfoData result;
 };
 
 static Part *
-make_part(JsonlPaths *paths, JsonlPath *path, const Node *seen)
+make_part(const JsonlNarrowing *owner, JsonlPaths *paths, JsonlPath *path,
+		  const Node *seen)
 {
 	Part *part = palloc0(sizeof(Part));
 	const List *members = jsonl_sees_all(seen) ? NIL : (List *) seen;
@@ -61,12 +64,15 @@ make_part(JsonlPaths *paths, JsonlPath *path, const Node *seen)
 
 		if (strcmp(wanted->defname, JSONL_ELEMENTS) == 0)
 		{
-			if (list_length(members) == 1 && !jsonl_sees_all(wanted->arg))
-				part->element =
-					make_part(paths, jsonl_path_apart(paths), wanted->arg);
+			if (list_length(members) > 1)
+				continue;
+			part->elements = jsonl_narrowing_create(
+				paths, jsonl_path_apart(paths), wanted->arg, owner->conversion,
+				owner->converter);
+			part->elements->array = part;
 			continue;
 		}
-		member = make_part(paths,
+		member = make_part(owner, paths,
 						   jsonl_path_member(paths, path, wanted->defname,
 											 strlen(wanted->defname)),
 						   wanted->arg);
@@ -88,7 +94,7 @@ jsonl_narrowing_create(JsonlPaths *paths, JsonlPath *path, const Node *seen,
 	narrowing->paths = paths;
 	narrowing->conversion = conversion;
 	narrowing->converter = converter;
-	narrowing->top = make_part(paths, path, seen);
+	narrowing->top = make_part(narrowing, paths, path, seen);
 	narrowing->context = CurrentMemoryContext;
 	initStringInfo(&narrowing->result);
 	return narrowing;
@@ -103,45 +109,50 @@ put(StringInfo result, const char *bytes, int length)
 	result->len += length;
 }
 
-static void put_part(JsonlNarrowing *narrowing, Part *part,
-					 const JsonlSpan *spans);
-
-static void
-put_elements(JsonlNarrowing *narrowing, Part *array, const char *opening)
+static inline JsonlSpan *
+spans_of(const JsonlNarrowing *narrowing, size_t row)
 {
-	size_t size = narrowing->paths->slot_count * sizeof(JsonlSpan);
-	const char *at = jsonl_next_token(opening + 1);
+	return narrowing->spans + row * narrowing->paths->slot_count;
+}
 
-	if (!array->element_spans)
-		array->element_spans = MemoryContextAlloc(narrowing->context, size);
-	put(&narrowing->result, "[", 1);
-	while (*at != ']')
-	{
-		memset(array->element_spans, 0, size);
-		at = jsonl_next_token(jsonl_scanner_revisit(narrowing->scanner,
-													array->element->path, at,
-													array->element_spans));
-		put_part(narrowing, array->element, array->element_spans);
-		put(&narrowing->result, ",", *at != ']');
-	}
-	put(&narrowing->result, "]", 1);
+static const char *
+first_element(JsonlNarrowing *elements, const JsonlNarrowing *outer,
+			  const char *opening)
+{
+	const char *first = jsonl_next_token(opening + 1);
+
+	elements->scanner = outer->scanner;
+	elements->text = outer->text;
+	if (!elements->spans)
+		elements->spans = MemoryContextAlloc(elements->context,
+											 sizeof(JsonlSpan) *
+												 elements->paths->slot_count *
+												 JSONL_BATCH_LINES);
+	return *first == ']' ? NULL : first;
+}
+
+const char *
+jsonl_take_element(JsonlNarrowing *elements, const char *element, int row)
+{
+	JsonlSpan *spans = spans_of(elements, row);
+	const char *next;
+
+	memset(spans, 0, elements->paths->slot_count * sizeof(JsonlSpan));
+	next = jsonl_next_token(jsonl_scanner_revisit(
+		elements->scanner, elements->top->path, element, spans));
+	return *next == ']' ? NULL : next;
 }
 
 static void
-put_part(JsonlNarrowing *narrowing, Part *part, const JsonlSpan *spans)
+put_part(JsonlNarrowing *narrowing, const Part *part, const JsonlSpan *spans)
 {
 	StringInfo result = &narrowing->result;
 	JsonlSpan span = spans[part->path->slot];
-	const char *value = narrowing->lines->text + span.start;
+	const char *value = narrowing->text + span.start;
 	bool has_member = false;
 	ListCell *cell;
 
 	Assert(span.length > 0);
-	if (*value == '[' && part->element)
-	{
-		put_elements(narrowing, part, value);
-		return;
-	}
 	if (*value != '{' || part->is_whole)
 	{
 		put(result, value, (int) span.length);
@@ -168,13 +179,9 @@ jsonl_narrowing_begin(JsonlNarrowing *narrowing, JsonlScanner *scanner,
 					  const JsonlScannedLines *lines)
 {
 	narrowing->scanner = scanner;
-	narrowing->lines = lines;
-}
-
-static inline const JsonlSpan *
-spans_of(const JsonlNarrowing *narrowing, size_t row)
-{
-	return narrowing->lines->spans + row * narrowing->lines->slot_count;
+	narrowing->text = lines->text;
+	narrowing->spans = lines->spans;
+	Assert(lines->slot_count == narrowing->paths->slot_count);
 }
 
 void
@@ -199,12 +206,14 @@ jsonl_build_values(JsonlVector vector, const uint16 *rows, int count)
 }
 
 /* NULL if the scanner does not look for it, as all that is around it shows. */
-static const JsonlPath *
-path_of(const JsonlNarrowing *narrowing, const List *keys)
+static const Part *
+part_at(const JsonlNarrowing *narrowing, const List *keys)
 {
-	const Part *part = narrowing->top;
+	const Part *part = narrowing ? narrowing->top : NULL;
 	ListCell *key;
 
+	if (!part)
+		return NULL;
 	foreach(key, keys)
 	{
 		const List *members = part->members;
@@ -217,7 +226,7 @@ path_of(const JsonlNarrowing *narrowing, const List *keys)
 			return NULL;
 		part = list_nth(members, i);
 	}
-	return part->path;
+	return part;
 }
 
 /* jsonb respells other numbers, and loses the sign of zero. */
@@ -264,8 +273,8 @@ jsonl_read_member(const JsonlMember *member, JsonlVector vector,
 				  const JsonlBatch *batch, JsonlVector results, uint16 *others)
 {
 	const JsonlNarrowing *narrowing = vector.narrowing;
-	const JsonlPath *path =
-		narrowing ? path_of(narrowing, member->keys) : NULL;
+	const Part *part = part_at(narrowing, member->keys);
+	const JsonlPath *path = part ? part->path : NULL;
 	int count = 0;
 
 	for (int i = 0; i < batch->count; i++)
@@ -276,7 +285,7 @@ jsonl_read_member(const JsonlMember *member, JsonlVector vector,
 		results.nulls[row] = true;
 		if (!is_read && path && !vector.values[row])
 		{
-			const char *text = narrowing->lines->text;
+			const char *text = narrowing->text;
 			const JsonlSpan *spans = spans_of(narrowing, row);
 			JsonlText json = {text + spans[path->slot].start,
 							  spans[path->slot].length};
@@ -294,4 +303,33 @@ jsonl_read_member(const JsonlMember *member, JsonlVector vector,
 		count += !is_read;
 	}
 	return count;
+}
+
+JsonlNarrowing *
+jsonl_narrow_elements(JsonlVector vector, const List *keys)
+{
+	const Part *array = part_at(vector.narrowing, keys);
+
+	return array ? array->elements : NULL;
+}
+
+bool
+jsonl_open_elements(JsonlNarrowing *elements, JsonlVector vector, int row,
+					const char **first)
+{
+	const JsonlNarrowing *outer = vector.narrowing;
+	const JsonlSpan *spans;
+	JsonlSpan array;
+
+	*first = NULL;
+	if (vector.nulls[row] || vector.values[row] || !elements)
+		return vector.nulls[row];
+	spans = spans_of(outer, row);
+	array = spans[elements->array->path->slot];
+	if (array.length == 0)
+		return is_absent(elements->array->path, outer->text, spans);
+	if (outer->text[array.start] != '[')
+		return false;
+	*first = first_element(elements, outer, outer->text + array.start);
+	return true;
 }

@@ -8,8 +8,8 @@
  *	a List of DefElems		of an object, only the members that these name, and
  *							of each, what its "arg" says; all of anything else
  *
- * But if the only one is named JSONL_ELEMENTS, its "arg" is for each element
- *of an array.
+ * But if the only one is named JSONL_ELEMENTS, its "arg" is what shows of each
+ *element of an array.
  */
 #ifndef JSONL_NARROW_H
 #define JSONL_NARROW_H
@@ -66,5 +66,21 @@ typedef struct JsonlMember
 extern int jsonl_read_member(const JsonlMember *member, JsonlVector vector,
 							 const JsonlBatch *batch, JsonlVector results,
 							 uint16 *others);
+
+/*
+ * For a vector of the elements of the array at these keys, or NULL if they
+ * cannot be left unbuilt.
+ */
+extern JsonlNarrowing *jsonl_narrow_elements(JsonlVector vector,
+											 const List *keys);
+
+/* False if that row's array must be built.  Else *first is NULL if it has
+ * none. */
+extern bool jsonl_open_elements(JsonlNarrowing *elements, JsonlVector vector,
+								int row, const char **first);
+
+/* Make an element this row of their vector.  Returns the next one, or NULL. */
+extern const char *jsonl_take_element(JsonlNarrowing *elements,
+									  const char *element, int row);
 
 #endif

@@ -509,7 +509,35 @@ class Members(ClusterTest):
             ]
         )
 
+    def unnesting(self):
+        """Lines where it is no array are left out, by their numbers, or else fail."""
+        array = self.part("t.j")
+        key = self.random.choice(
+            ["1 + 0", "t.n % 3", "e", self.use("e"), self.use("e")]
+        )
+        value = self.random.choice([self.use("e"), self.use("e"), self.use("t.j")])
+        numbers = self.session.execute(
+            f"SELECT ARRAY(SELECT n FROM {self.twin} t "
+            f"WHERE coalesce(jsonb_typeof({array}), 'array') = 'array')::text"
+        ).fetchone()[0]
+        condition = self.random.choice(
+            [
+                "true",
+                "true",
+                f"({self.use('e')})::text < 'g'",
+                "n % 2 < length(e->>'a')",
+            ]
+        )
+        if self.random.random() < 0.9:
+            condition += f" AND n = ANY ('{numbers}'::int[])"
+        return (
+            f"SELECT ({key})::text, count(*), max(({value})::text) FROM $table t, "
+            f"jsonb_array_elements({array}) e WHERE {condition} GROUP BY 1"
+        )
+
     def query(self):
+        if self.random.random() < 0.25:
+            return self.unnesting()
         if self.random.random() < 0.3:
             return self.cast()
         one, other = self.use("t.j"), self.use("t.j")
@@ -545,7 +573,7 @@ class Members(ClusterTest):
                 map(repr, self.session.execute(query.replace("$table", table)))
             )
         except DataError:
-            return "a cast failed"
+            return "it failed"
 
     def test_members(self):
         self.random = Generator()
@@ -553,6 +581,8 @@ class Members(ClusterTest):
         lines = [f'{{"n":{n},"k":"a","j":{self.value(4)}}}\n' for n in range(700)]
 
         lines += [f'{{"n":{n},"J":{self.value(3)}}}\n' for n in range(700, 730)]
+        many = ",".join(self.value(1) for _ in range(1200))
+        lines.insert(9, f'{{"n":730,"j":[{many}]}}\n{{"n":731,"J":[{many}]}}\n')
 
         # These are rejected, whether their bad part is wanted or not.
         bad = ['"\\u0000"', "1e999999", "0." + "7" * 20000]
@@ -579,13 +609,15 @@ class Members(ClusterTest):
         twins = {"whole": "stored_whole"}
         twins |= {"lines": "stored", "parent": "stored", "computed": "stored_computed"}
         self.session.execute("SET work_mem = '64kB'")
-        narrowed = 0
+        plans = []
         for number in range(500):
             if number == 460:
                 self.session.execute(PARALLEL)
-            query = self.query()
             table = self.random.choice(["lines", *twins])
-            expected = self.rows(query, twins[table])
+            self.twin = twins[table]
+            query = self.query()
+            expected = self.rows(query, self.twin)
             self.assertEqual(self.rows(query, table), expected, (table, query))
-            narrowed += "Built in Part" in str(self.rows(f"EXPLAIN {query}", table))
-        self.assertGreater(narrowed, 100)
+            plans.append(str(self.rows(f"EXPLAIN VERBOSE {query}", table)))
+        self.assertGreater(sum("Built in Part" in plan for plan in plans), 100)
+        self.assertGreater(sum("Unnests" in plan for plan in plans), 30)
