@@ -107,6 +107,15 @@ CALL write_query('jsonl_test/m.jsonl', $$SELECT CASE WHEN g < 3000 THEN '{"doc":
 	ELSE '{"adress": "x", "unlike": 2}' END FROM generate_series(1, 3000) g$$);
 COPY m FROM 'jsonl_test/m.jsonl' (FORMAT jsonl);
 
+-- Rows share an outer value, and so its faults, but each gets its own default.
+CALL write_file('jsonl_test/m.jsonl', $${"day": "31 Jan 2031", "ns": [1, "x"], "rows": [{"n": 1}, {"n": 2}]}
+{"day": "soon", "id": 9, "rows": [{"n": 3}, {"n": 4}]}
+{"day": "1 Feb 2031", "id": 7, "ns": [], "rows": [{"n": 5}, {"n": 6}]}$$);
+CREATE TABLE sharing (n int, id serial, day date, ns int[]);
+COPY sharing FROM 'jsonl_test/m.jsonl' (FORMAT jsonl, ROOT '$.rows[*]', REJECT log, MISSING 'default',
+	COLUMNS '{"id": {"path": "$.id"}, "day": {"path": "$.day"}, "ns": {"path": "$.ns", "bad_value": "null"}}');
+TABLE sharing;
+
 -- A path that starts at the row, a root without its [*], and rows in an envelope.
 CALL write_file('jsonl_test/m.jsonl', '{"items": [{"doc": 1, "user": {"address": "x"}}]}');
 COPY m (address) FROM 'jsonl_test/m.jsonl' (FORMAT jsonl, ROOT '$.items[*]',

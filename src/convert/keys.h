@@ -24,6 +24,8 @@ typedef struct JsonlKeyRule
 	JsonlPathSteps
 		further; /* from that value on, if the scanner cannot go on */
 
+	bool is_outer; /* it lies outside the root's rows, so several share it */
+
 	uint32 merged_slot;
 	uint32 slot; /* where jsonl_rule_resolve() left the values */
 } JsonlKeyRule;

@@ -44,6 +44,16 @@ typedef enum JsonlValueState
 	JSONL_VALUE_SETTLED	 /* by the walk, so no filter has seen it yet */
 } JsonlValueState;
 
+/* How an outer value was settled, for the other rows that share it. */
+typedef struct JsonlOutcome
+{
+	int row; /* negative if there is none in this batch */
+	bool is_good;
+	int64 values_nulled;
+	JsonlText json;
+	JsonlProblem problem;
+} JsonlOutcome;
+
 typedef struct JsonlColumn
 {
 	const char *name;
@@ -71,6 +81,7 @@ typedef struct JsonlColumn
 	uint8 *states;	   /* JsonlValueStates */
 	bool has_pending;  /* false if they are all plain */
 	bool is_converted; /* the shortcuts have run, and not only checks */
+	JsonlOutcome outcome;
 } JsonlColumn;
 
 /* What a file's path and time give, by column. */
@@ -155,6 +166,18 @@ jsonl_leave_pending(JsonlColumn *column, int row)
 {
 	column->states[row] = JSONL_VALUE_PENDING;
 	column->has_pending = true;
+}
+
+/* Whether two rows of the batch get the column from the same text. */
+static inline bool
+jsonl_rows_share_value(const JsonlColumns *columns, const JsonlColumn *column,
+					   size_t row, size_t other)
+{
+	const JsonlScannedLines *lines = columns->rows->batch;
+	const JsonlSpan *spans = lines->spans + column->rule.slot;
+
+	return memcmp(&spans[row * lines->slot_count],
+				  &spans[other * lines->slot_count], sizeof(JsonlSpan)) == 0;
 }
 
 /* The value of a line, offset or index column; negative for NULL. */

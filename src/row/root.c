@@ -93,6 +93,7 @@ jsonl_root_rule(const JsonlRoot *root, JsonlPaths *paths,
 				const JsonlColumnSpec *column)
 {
 	JsonlPathSteps path;
+	JsonlKeyRule rule;
 	int shared;
 
 	if (column->options.key)
@@ -103,7 +104,10 @@ jsonl_root_rule(const JsonlRoot *root, JsonlPaths *paths,
 	path = jsonl_parse_path_option("path", column->options.path);
 	shared = shared_steps(root, path);
 	Assert(shared >= root->streamed);
-	return jsonl_rule_for_path(
+	rule = jsonl_rule_for_path(
 		paths, root->places[shared],
 		(JsonlPathSteps){path.steps + shared, path.count - shared});
+	for (int i = shared; i < root->path.count; i++)
+		rule.is_outer |= root->path.steps[i].kind == JSONL_TO_EACH;
+	return rule;
 }

@@ -159,6 +159,37 @@ begin_value(JsonlConversion *conversion, const JsonlColumn *column,
 	conversion->values_nulled = 0;
 }
 
+/* Rows that share a value share its outcome, but each gets its own default. */
+static bool
+settle_outer_value(JsonlColumns *columns, JsonlColumn *column, int row,
+				   JsonlText *json)
+{
+	JsonlConversion *conversion = &columns->conversion;
+	JsonlOutcome *outcome = &column->outcome;
+	Datum *value = &column->vector.values[row];
+	bool *isnull = &column->vector.nulls[row];
+
+	if (outcome->row < 0 ||
+		!jsonl_rows_share_value(columns, column, row, outcome->row) ||
+		(outcome->json.length == 0 && column->expression))
+	{
+		bool is_good = admit_value(
+			columns, column,
+			compute_from_key(columns, column, row, json, value, isnull), value,
+			isnull);
+
+		*outcome = (JsonlOutcome){row, is_good, conversion->values_nulled,
+								  *json, conversion->problem};
+		return is_good;
+	}
+	*value = column->vector.values[outcome->row];
+	*isnull = column->vector.nulls[outcome->row];
+	*json = outcome->json;
+	conversion->values_nulled = outcome->values_nulled;
+	conversion->problem = outcome->problem;
+	return outcome->is_good;
+}
+
 bool
 jsonl_settle_value(JsonlColumns *columns, JsonlColumn *column, int row,
 				   JsonlText *json)
@@ -171,6 +202,8 @@ jsonl_settle_value(JsonlColumns *columns, JsonlColumn *column, int row,
 	column->states[row] = JSONL_VALUE_SETTLED;
 	*json = (JsonlText){NULL, 0};
 	begin_value(&columns->conversion, column, columns->is_lenient);
+	if (column->rule.is_outer)
+		return settle_outer_value(columns, column, row, json);
 	if (!column->is_per_file)
 		return admit_value(
 			columns, column,

@@ -32,6 +32,7 @@ jsonl_begin_batch(JsonlColumns *columns)
 		if (column->has_pending)
 			memset(column->states, JSONL_VALUE_PLAIN, JSONL_BATCH_LINES);
 		column->is_converted = column->has_pending = false;
+		column->outcome.row = -1;
 	}
 }
 
@@ -41,12 +42,12 @@ has_default(const JsonlColumn *column)
 	return column->expression || column->has_volatile_default;
 }
 
-/* Whether its value is just what its span holds. */
+/* Whether its value is just what a span of its own holds. */
 static bool
 is_as_spanned(const JsonlColumn *column)
 {
 	return column->origin == JSONL_FROM_KEY && !has_default(column) &&
-		   column->rule.further.count == 0;
+		   column->rule.further.count == 0 && !column->rule.is_outer;
 }
 
 static bool
@@ -289,6 +290,36 @@ fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 		fill_defaults(columns, column, rows, count);
 }
 
+/* An outer value may be far larger than the rows, so it is converted once. */
+static void
+fill_shared(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
+			int count)
+{
+	JsonlVector vector = column->vector;
+	uint16 firsts[JSONL_BATCH_LINES];
+	int first_count = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		if (i == 0 ||
+			!jsonl_rows_share_value(columns, column, rows[i], rows[i - 1]))
+			firsts[first_count++] = rows[i];
+	}
+	fill_from_key(columns, column, firsts, first_count, false);
+	for (int i = 1, next = 1; i < count; i++)
+	{
+		if (next < first_count && rows[i] == firsts[next])
+			next++;
+		else if (column->states[rows[i - 1]] == JSONL_VALUE_PENDING)
+			jsonl_leave_pending(column, rows[i]);
+		else
+		{
+			vector.values[rows[i]] = vector.values[rows[i - 1]];
+			vector.nulls[rows[i]] = vector.nulls[rows[i - 1]];
+		}
+	}
+}
+
 static bool
 fill_from_elsewhere(JsonlColumns *columns, JsonlColumn *column, int row)
 {
@@ -321,7 +352,9 @@ jsonl_fill_vector(JsonlColumns *columns, JsonlColumn *column,
 	{
 		bool only_check = !needs_values && is_sure(columns, column);
 
-		if (!column->is_converted)
+		if (!column->is_converted && column->rule.is_outer)
+			fill_shared(columns, column, rows, count);
+		else if (!column->is_converted)
 			fill_from_key(columns, column, rows, count, only_check);
 		column->is_converted |= !only_check;
 		return;

@@ -68,6 +68,16 @@ class Flat(ScanTest):
         count = 256 * (8 * MIB // len(LINE)) + 1
         self.assertEqual(self.rows(TOTALS), [(count, count)])
 
+    def test_large_value_that_rows_share(self):
+        big = b'{"k":"\\n%s"}' % (b"x" * MIB)
+        content = b'{"big":%s,"rows":[%s{}]}' % (big, b"{}," * 999)
+        columns = """j jsonb OPTIONS (path '$.big'), s text OPTIONS (path '$.big.k'),
+            a varchar[] OPTIONS (path '$.big[*].k'), v bpchar OPTIONS (path '$.big.k')"""
+        self.table(content, columns, root="$.rows[*]")
+        query = "SELECT count(num_nulls(j, s, a, v)) FROM t WHERE s LIKE '%x%'"
+        self.assert_flat(query)
+        self.assertEqual(self.rows(query), [(1000,)])
+
     def test_a_million_rejected_lines(self):
         bad = b'{"n":\n{"n":"x"}\n{"a":[[1],2]}\n' + b"{'n':1}\n"
         self.table(zst(bad * 250_000), COLUMNS, reject="skip")
