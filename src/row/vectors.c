@@ -296,7 +296,7 @@ fill_shared(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 			int count)
 {
 	JsonlVector vector = column->vector;
-	uint16 firsts[JSONL_BATCH_LINES];
+	uint16 firsts[JSONL_BATCH_LINES] = {0};
 	int first_count = 0;
 
 	for (int i = 0; i < count; i++)
