@@ -72,7 +72,8 @@ class Flat(ScanTest):
         big = b'{"k":"\\n%s"}' % (b"x" * MIB)
         content = b'{"big":%s,"rows":[%s{}]}' % (big, b"{}," * 999)
         columns = """j jsonb OPTIONS (path '$.big'), s text OPTIONS (path '$.big.k'),
-            a varchar[] OPTIONS (path '$.big[*].k'), v bpchar OPTIONS (path '$.big.k')"""
+            a varchar[] OPTIONS (path '$.big[*].k'),
+            v bpchar OPTIONS (path '$.big.k')"""
         self.table(content, columns, root="$.rows[*]")
         query = "SELECT count(num_nulls(j, s, a, v)) FROM t WHERE s LIKE '%x%'"
         self.assert_flat(query)
