@@ -2,9 +2,11 @@
  * aggregate.h
  *	  Aggregation over a source of batches, either partial or final.
  *
- *	Finalize Aggregate                   PostgreSQL's own, for partial results
- *	  -> Custom Scan (JsonlAggregate)    this, under fdw/aggregate_node.c
- *		-> a scan                        gives batches, not rows
+ *	JsonlAggregate, or PostgreSQL's own  if results are partial, to combine
+ *them
+ *	  -> Gather                          if there are workers
+ *		-> JsonlAggregate                this, under fdw/aggregate_node.c
+ *		  -> a scan                      gives batches, not rows
  *
  * Partial results are as a parallel worker's.  One group may come many times:
  * whenever memory is full, and for keys that are equal but differ in their

@@ -37,6 +37,7 @@
 typedef enum Method
 {
 	BY_COUNTING,
+	BY_ADDING_COUNTS,
 	BY_DISTINCT_COUNTING,
 	BY_PERCENTILE,
 	BY_INTEGER_SUM,
@@ -62,7 +63,8 @@ struct JsonlAggregate
 	bool is_partial;
 
 	MemoryContext state_context;
-	FunctionCallInfo transition;
+	FunctionCallInfo opener; /* what makes a partial result a state, or NULL */
+	FunctionCallInfo transition; /* or the function that combines two states */
 	FunctionCallInfo closer; /* what makes the result of a state, or NULL */
 	Datum initial_value;
 	bool has_initial_value;
@@ -133,7 +135,8 @@ jsonl_counted_column(const Aggref *call)
 {
 	const Expr *argument;
 
-	if (call->aggfnoid != F_COUNT_ANY || call->aggdistinct != NIL)
+	if (call->aggfnoid != F_COUNT_ANY || call->aggdistinct != NIL ||
+		DO_AGGSPLIT_COMBINE(call->aggsplit))
 		return NULL;
 	argument = linitial_node(TargetEntry, call->args)->expr;
 	return IsA(argument, Var) ? (Var *) argument : NULL;
@@ -162,6 +165,10 @@ shares_state(const Aggref *call, List *outputs)
 static Method
 choose_method(const Aggref *call, Oid type)
 {
+	if (DO_AGGSPLIT_COMBINE(call->aggsplit) && !jsonl_is_extreme(call))
+		return call->aggfnoid == F_COUNT_ || call->aggfnoid == F_COUNT_ANY ?
+				   BY_ADDING_COUNTS :
+				   BY_TRANSITION;
 	switch (call->aggfnoid)
 	{
 		case F_COUNT_:
@@ -198,17 +205,23 @@ choose_method(const Aggref *call, Oid type)
  * Transition functions get their memory from AggCheckCallContext(), which
  * wants an AggState.  This one has only the field that is read there.
  */
-static void
-pose_as_aggregate_node(FunctionCallInfo call, MemoryContext state_context)
+static FunctionCallInfo
+prepare_as_aggregate_node(Oid function, int argument_count, Oid collation,
+						  MemoryContext state_context)
 {
+	FunctionCallInfo call;
 	AggState *caller = makeNode(AggState);
 	MemoryContext found PG_USED_FOR_ASSERTS_ONLY;
 
+	if (!OidIsValid(function))
+		return NULL;
+	call = jsonl_prepare_call(function, argument_count, collation);
 	caller->curaggcontext = makeNode(ExprContext);
 	caller->curaggcontext->ecxt_per_tuple_memory = state_context;
 	call->context = (Node *) caller;
 	Assert(AggCheckCallContext(call, &found) == AGG_CONTEXT_AGGREGATE &&
 		   found == state_context);
+	return call;
 }
 
 static void
@@ -217,18 +230,19 @@ prepare_transition(JsonlAggregate *aggregate, const Aggref *call)
 	HeapTuple tuple = catalog_row(call);
 	Form_pg_aggregate form = (Form_pg_aggregate) GETSTRUCT(tuple);
 	Oid closer = aggregate->is_partial ? form->aggserialfn : form->aggfinalfn;
+	bool combines = DO_AGGSPLIT_COMBINE(call->aggsplit);
 	Datum initial;
 	bool isnull;
 
-	aggregate->transition =
-		jsonl_prepare_call(form->aggtransfn, 2, call->inputcollid);
-	pose_as_aggregate_node(aggregate->transition, aggregate->state_context);
-	if (OidIsValid(closer))
-	{
-		Assert(!form->aggfinalextra);
-		aggregate->closer = jsonl_prepare_call(closer, 1, call->inputcollid);
-		pose_as_aggregate_node(aggregate->closer, aggregate->state_context);
-	}
+	Assert(!form->aggfinalextra);
+	aggregate->opener =
+		prepare_as_aggregate_node(combines ? form->aggdeserialfn : InvalidOid,
+								  2, InvalidOid, aggregate->state_context);
+	aggregate->transition = prepare_as_aggregate_node(
+		combines ? form->aggcombinefn : form->aggtransfn, 2, call->inputcollid,
+		aggregate->state_context);
+	aggregate->closer = prepare_as_aggregate_node(closer, 1, call->inputcollid,
+												  aggregate->state_context);
 	get_typlenbyval(call->aggtranstype, &aggregate->state_length,
 					&aggregate->state_by_value);
 
@@ -312,6 +326,11 @@ transit(const JsonlAggregate *aggregate, Datum state, bool is_first,
 	bool has_state = !is_first || aggregate->has_initial_value;
 	Datum result;
 
+	if (aggregate->opener)
+	{
+		aggregate->opener->args[0].value = value;
+		value = FunctionCallInvoke(aggregate->opener);
+	}
 	if (!has_state && call->flinfo->fn_strict)
 		return keep_state(aggregate, value);
 	if (is_first && has_state)
@@ -392,8 +411,8 @@ JSONL_INLINE void
 take_value(const JsonlAggregate *aggregate, Method method, Oid type,
 		   JsonlPartial *state, Datum value)
 {
-	if (method == BY_INTEGER_SUM)
-		state->sum.integer += DatumGetInt32(value);
+	if (method == BY_INTEGER_SUM || method == BY_ADDING_COUNTS)
+		state->sum.integer += DatumGetInt64(value);
 	else if (keeps_subtotal(method))
 		add_to_subtotal(aggregate, method, state, value);
 	else if (method == BY_FLOAT_SUM)
@@ -577,6 +596,8 @@ jsonl_aggregate_result(JsonlAggregate *aggregate, JsonlPartial *state,
 	*isnull = false;
 	if (aggregate->method == BY_COUNTING || aggregate->distinct)
 		return Int64GetDatum(state->count);
+	if (aggregate->method == BY_ADDING_COUNTS)
+		return Int64GetDatum(state->sum.integer);
 	*isnull = state->count == 0 || state->isnull;
 	if (*isnull)
 		return (Datum) 0;

@@ -52,3 +52,13 @@ jsonl_intake_next(JsonlIntake *intake, JsonlBatch *batch)
 		InstrStopNode(instrument, batch->count);
 	return scanned != NULL;
 }
+
+JsonlBatch
+jsonl_make_batch(const JsonlVector *columns)
+{
+	uint16 *rows = palloc(JSONL_BATCH_LINES * sizeof(uint16));
+
+	for (int row = 0; row < JSONL_BATCH_LINES; row++)
+		rows[row] = (uint16) row;
+	return (JsonlBatch){0, rows, columns};
+}

@@ -32,6 +32,10 @@ typedef struct JsonlBatchSource
 	Instrumentation *instrument;
 } JsonlBatchSource;
 
+/* tuples.c: column i is its output i.  It must be read to its end each time.
+ */
+extern JsonlBatchSource jsonl_source_of_plan(PlanState *plan);
+
 typedef struct JsonlIntake JsonlIntake;
 
 extern JsonlIntake *jsonl_intake_create(const JsonlBatchSource *source);
@@ -46,5 +50,8 @@ jsonl_make_vector(void)
 	return (JsonlVector){palloc0(JSONL_BATCH_LINES * sizeof(Datum)),
 						 palloc0(JSONL_BATCH_LINES * sizeof(bool))};
 }
+
+/* An empty batch, whose rows are the first "count" of the vectors. */
+extern JsonlBatch jsonl_make_batch(const JsonlVector *columns);
 
 #endif

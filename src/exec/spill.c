@@ -59,7 +59,6 @@ struct JsonlSpill
 	Part *reading; /* or NULL */
 	StringInfoData block;
 	JsonlBatch batch;
-	uint16 rows[JSONL_BATCH_LINES];
 };
 
 JsonlSpill *
@@ -85,12 +84,10 @@ jsonl_spill_create(List *valued, List *counted)
 		get_typlenbyval(var->vartype, &column->length, &column->by_value);
 		vectors[column->index] = jsonl_make_vector();
 	}
-	for (int row = 0; row < JSONL_BATCH_LINES; row++)
-		spill->rows[row] = (uint16) row;
 	for (int i = 0; i < FAN; i++)
 		initStringInfo(&spill->writers[i].block);
 	initStringInfo(&spill->block);
-	spill->batch = (JsonlBatch){0, spill->rows, vectors};
+	spill->batch = jsonl_make_batch(vectors);
 	spill->context = CurrentMemoryContext;
 	return spill;
 }

@@ -35,7 +35,6 @@ typedef struct Unnest
 	JsonlVector *elements;
 	MemoryContext element_context;
 	JsonlBatch batch;
-	uint16 rows[JSONL_BATCH_LINES];
 	uint16 origins[JSONL_BATCH_LINES];
 } Unnest;
 
@@ -160,9 +159,7 @@ jsonl_unnest(const JsonlBatchSource *outer, Expr *array, List *kept,
 			jsonl_make_vector();
 	unnest->elements = &unnest->columns[element_attno - 1];
 	*unnest->elements = jsonl_make_vector();
-	for (int row = 0; row < JSONL_BATCH_LINES; row++)
-		unnest->rows[row] = (uint16) row;
-	unnest->batch = (JsonlBatch){0, unnest->rows, unnest->columns};
+	unnest->batch = jsonl_make_batch(unnest->columns);
 	return (JsonlBatchSource){.next = next_batch,
 							  .argument = unnest,
 							  .padded = outer->padded,

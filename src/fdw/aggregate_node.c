@@ -9,6 +9,7 @@
 #include "executor/executor.h"
 #include "jit/jit.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "optimizer/tlist.h"
 #include "utils/fmgroids.h"
 
@@ -63,23 +64,64 @@ next_batch(void *scan)
 	return jsonl_scan_next_batch(scan);
 }
 
+static JsonlBatchSource
+source_of_scan(const CustomScan *plan, PlanState *scan)
+{
+	return (JsonlBatchSource){
+		.next = next_batch,
+		.argument = jsonl_scan_of(scan),
+		.padded = private_members(plan, JSONL_AGGREGATE_PADDED),
+		.conditions = scan->plan->qual,
+		.estate = scan->state,
+		.instrument = scan->instrument};
+}
+
+/* Each output is made of the column in its place, from the nodes below. */
+static List *
+over_partial_results(List *outputs, const Plan *gather)
+{
+	ListCell *output;
+	ListCell *input;
+
+	Assert(list_length(outputs) == list_length(gather->targetlist));
+	forboth(output, outputs, input, gather->targetlist)
+	{
+		Var *column = makeVarFromTargetEntry(OUTER_VAR, lfirst(input));
+		Aggref *call = copyObject(lfirst(output));
+
+		lfirst(output) = column;
+		if (!IsA(call, Aggref))
+			continue;
+		call->args =
+			list_make1(makeTargetEntry((Expr *) column, 1, NULL, false));
+		call->aggfilter = NULL;
+		if (call->aggdistinct == NIL)
+			call->aggsplit = AGGSPLIT_FINAL_DESERIAL;
+		lfirst(output) = call;
+	}
+	return outputs;
+}
+
 static void
 begin_node(CustomScanState *base, EState *estate, int flags)
 {
+	AggregateNode *node = (AggregateNode *) base;
 	const CustomScan *plan = (CustomScan *) base->ss.ps.plan;
-	JsonlBatchSource source = {.next = next_batch, .estate = estate};
 	List *outputs = get_tlist_exprs(plan->custom_scan_tlist, true);
 	List *items = list_nth(plan->custom_private, JSONL_AGGREGATE_UNNEST);
-	PlanState *scan;
+	JsonlBatchSource source;
+	PlanState *below;
 
 	discount_from_jit(&plan->scan.plan, estate);
-	scan = ExecInitNode(linitial(plan->custom_plans), estate, flags);
-	base->custom_ps = list_make1(scan);
-
-	source.argument = jsonl_scan_of(scan);
-	source.padded = private_members(plan, JSONL_AGGREGATE_PADDED);
-	source.conditions = scan->plan->qual;
-	source.instrument = scan->instrument;
+	below = ExecInitNode(linitial(plan->custom_plans), estate, flags);
+	base->custom_ps = list_make1(below);
+	if (IsA(below, GatherState))
+	{
+		source = jsonl_source_of_plan(below);
+		outputs = over_partial_results(outputs, below->plan);
+	}
+	else
+		source = source_of_scan(plan, below);
 	if (items != NIL)
 	{
 		jsonl_check_function(F_JSONB_ARRAY_ELEMENTS, OBJECT_FUNCTION);
@@ -89,9 +131,9 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 			(AttrNumber) intVal(list_nth(items, JSONL_UNNEST_ELEMENT_ATTNO)));
 		source.conditions = list_nth(items, JSONL_UNNEST_CONDITIONS);
 		outputs = list_nth(items, JSONL_UNNEST_OUTPUTS);
-		((AggregateNode *) base)->unnest = source.argument;
+		node->unnest = source.argument;
 	}
-	((AggregateNode *) base)->aggregation = jsonl_aggregation_create(
+	node->aggregation = jsonl_aggregation_create(
 		&source, outputs, private_members(plan, JSONL_AGGREGATE_KEYS),
 		intVal(list_nth(plan->custom_private, JSONL_AGGREGATE_IS_FINAL)));
 }

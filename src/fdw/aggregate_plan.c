@@ -10,7 +10,6 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
 #include "optimizer/prep.h"
-#include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
@@ -18,53 +17,10 @@
 
 #include "base/settings.h"
 #include "exec/aggregate.h"
-#include "fdw/aggregate_node.h"
+#include "fdw/aggregate_path.h"
 #include "fdw/clauses.h"
 #include "fdw/fdw.h"
 #include "fdw/plan.h"
-
-/*
- * Long lines make few rows, so the gain for each row can be less than the
- * planner heeds; yet their text is cheaper to count or measure in batches.
- */
-#define SCAN_COST_SHARE 0.9
-
-typedef struct Aggregation
-{
-	PlannerInfo *root;
-	RelOptInfo *input;		   /* the table */
-	JsonlUnnesting *unnesting; /* or NULL */
-	double rows;			   /* that are aggregated */
-	RelOptInfo *output;
-	PathTarget *target; /* keys and aggregates */
-	List *keys;			/* their positions in it */
-	PathTarget *scan_target;
-	List *padded; /* attribute numbers */
-	Bitmapset *needed;
-	Bitmapset *counted;
-	bool is_final;
-	List *having; /* if it is final */
-	double groups;
-	Cost row_cost;
-} Aggregation;
-
-static Plan *
-plan_node(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
-		  List *clauses, List *children)
-{
-	CustomScan *node = makeNode(CustomScan);
-
-	node->scan.plan.targetlist = tlist;
-	node->custom_private = linitial(path->custom_private);
-	node->custom_scan_tlist = lsecond(path->custom_private);
-	node->scan.plan.qual = lthird(path->custom_private);
-	node->custom_plans = children;
-	node->methods = &jsonl_aggregate_methods;
-	return &node->scan.plan;
-}
-
-static const CustomPathMethods path_methods = {.CustomName = "JsonlAggregate",
-											   .PlanCustomPath = plan_node};
 
 static bool
 is_group_key(PlannerInfo *root, const PathTarget *target, int position)
@@ -111,179 +67,12 @@ parts_of(PlannerInfo *root, const PathTarget *final, Node *having,
 	return set_pathtarget_cost_width(root, target);
 }
 
-/* Whether it needs more than a table's ordinary columns, and parameters. */
-static bool
-has_other_inputs(Node *node, void *allow_executor_parameters)
-{
-	if (!node)
-		return false;
-	if (IsA(node, Var))
-		return ((Var *) node)->varattno <= 0;
-	if (IsA(node, Param))
-		return ((Param *) node)->paramkind != PARAM_EXTERN &&
-			   !allow_executor_parameters;
-	return IsA(node, PlaceHolderVar) || IsA(node, GroupingFunc) ||
-		   IsA(node, SubPlan) || IsA(node, AlternativeSubPlan) ||
-		   expression_tree_walker(node, has_other_inputs,
-								  allow_executor_parameters);
-}
-
-/* An element needs the same columns as its array. */
-static Node *
-over_table(const Aggregation *aggregation, Node *node)
-{
-	const JsonlUnnesting *unnesting = aggregation->unnesting;
-
-	return unnesting ? jsonl_replace_element(unnesting, node,
-											 (Node *) unnesting->array) :
-					   node;
-}
-
 static void
-add_input(Aggregation *aggregation, Node *input, Bitmapset **columns)
-{
-	QualCost cost;
-
-	cost_qual_eval_node(&cost, input, aggregation->root);
-	aggregation->row_cost +=
-		cost.per_tuple / 2 + cpu_operator_cost * JSONL_BATCH_COST_SHARE;
-	*columns = bms_add_members(
-		*columns,
-		jsonl_columns_in(((JsonlRel *) aggregation->input->fdw_private)->shape,
-						 over_table(aggregation, input)));
-}
-
-/* Whether the reader makes this column's values. */
-static bool
-is_read_column(const Aggregation *aggregation, Expr *expression)
-{
-	const JsonlRel *table = aggregation->input->fdw_private;
-
-	return jsonl_plain_column(expression, table->shape) != NULL;
-}
-
-static void
-list_columns(Aggregation *aggregation, List *conditions)
-{
-	List *columns = pull_var_clause(
-		over_table(aggregation, (Node *) aggregation->target->exprs),
-		PVC_RECURSE_AGGREGATES);
-	ListCell *cell;
-
-	aggregation->scan_target = create_empty_pathtarget();
-	add_new_columns_to_pathtarget(aggregation->scan_target, columns);
-	set_pathtarget_cost_width(aggregation->root, aggregation->scan_target);
-	columns = list_concat(
-		columns,
-		pull_var_clause(over_table(aggregation, (Node *) conditions), 0));
-	foreach(cell, columns)
-	{
-		if (is_read_column(aggregation, lfirst(cell)))
-			aggregation->padded = lappend_int(
-				aggregation->padded, lfirst_node(Var, cell)->varattno);
-	}
-}
-
-static bool
-examine_target(Aggregation *aggregation)
-{
-	Node *outputs = (Node *) aggregation->target->exprs;
-	JsonlRel *table = aggregation->input->fdw_private;
-	List *conditions = extract_actual_clauses(table->other_clauses, false);
-	const JsonlUnnesting *unnesting = aggregation->unnesting;
-	List *unnested =
-		unnesting ? lcons(unnesting->array, list_copy(unnesting->conditions)) :
-					NIL;
-	ListCell *cell;
-
-	/* The planner tracks parameters in the scan's clauses, not in ours. */
-	if (has_other_inputs((Node *) list_make2(outputs, unnested), NULL) ||
-		has_other_inputs((Node *) conditions, table) ||
-		contain_volatile_functions(
-			(Node *) list_make3(outputs, conditions, unnested)))
-		return false;
-	if (unnesting)
-		add_input(aggregation, (Node *) unnested, &aggregation->needed);
-	foreach(cell, aggregation->target->exprs)
-	{
-		Aggref *call = lfirst(cell);
-		const Var *counted;
-
-		if (!IsA(call, Aggref))
-		{
-			add_input(aggregation, lfirst(cell), &aggregation->needed);
-			continue;
-		}
-		if (!jsonl_can_aggregate(call))
-			return false;
-		counted = jsonl_counted_column(call);
-		add_input(aggregation, (Node *) call->args,
-				  counted && !unnesting &&
-						  is_read_column(aggregation, (Expr *) counted) ?
-					  &aggregation->counted :
-					  &aggregation->needed);
-		if (call->aggfilter)
-			add_input(aggregation, (Node *) call->aggfilter,
-					  &aggregation->needed);
-	}
-	list_columns(aggregation, list_concat(conditions, unnested));
-	return true;
-}
-
-static Path *
-node_path(const Aggregation *aggregation, int workers)
-{
-	CustomPath *custom = makeNode(CustomPath);
-	Path *path = &custom->path;
-	Path *scan = jsonl_scan_path(aggregation->root, aggregation->input,
-								 aggregation->scan_target, aggregation->needed,
-								 aggregation->counted, workers);
-	double rows =
-		clamp_row_est(aggregation->rows / jsonl_parallel_divisor(workers));
-
-	scan->total_cost =
-		scan->startup_cost +
-		(scan->total_cost - scan->startup_cost) * SCAN_COST_SHARE;
-	path->pathtype = T_CustomScan;
-	path->parent = aggregation->output;
-	path->pathtarget = aggregation->target;
-	path->parallel_safe = workers > 0;
-	path->parallel_workers = workers;
-	path->rows = Min(aggregation->groups, rows);
-	path->startup_cost = scan->total_cost + rows * aggregation->row_cost;
-	path->total_cost = path->startup_cost + path->rows * cpu_tuple_cost;
-	custom->custom_paths = list_make1(scan);
-	custom->custom_private = list_make3(
-		list_make4(aggregation->keys, aggregation->padded,
-				   makeInteger(aggregation->is_final),
-				   aggregation->unnesting ?
-					   jsonl_unnesting_items(aggregation->unnesting,
-											 aggregation->target->exprs) :
-					   NIL),
-		make_tlist_from_pathtarget(aggregation->target), aggregation->having);
-	custom->methods = &path_methods;
-	return path;
-}
-
-/* All processes' partial results. */
-static Path *
-gathered_path(const Aggregation *aggregation, int workers)
-{
-	Path *path = node_path(aggregation, workers);
-	double rows = path->rows * jsonl_parallel_divisor(workers);
-
-	if (workers == 0)
-		return path;
-	return (Path *) create_gather_path(aggregation->root, aggregation->output,
-									   path, aggregation->target, NULL, &rows);
-}
-
-static void
-add_finalized_path(const Aggregation *aggregation, int workers, Node *having)
+add_finalized_path(const JsonlGrouping *aggregation, int workers, Node *having)
 {
 	PlannerInfo *root = aggregation->root;
 	RelOptInfo *output = aggregation->output;
-	Path *path = gathered_path(aggregation, workers);
+	Path *path = jsonl_gathered_path(aggregation, workers);
 	AggClauseCosts costs = {0};
 
 	get_agg_clause_costs(root, AGGSPLIT_FINAL_DESERIAL, &costs);
@@ -314,7 +103,8 @@ can_split(PlannerInfo *root, const GroupPathExtraData *grouping)
 }
 
 static bool
-examine_grouping(Aggregation *aggregation, const GroupPathExtraData *grouping)
+examine_grouping(JsonlGrouping *aggregation,
+				 const GroupPathExtraData *grouping)
 {
 	PlannerInfo *root = aggregation->root;
 
@@ -328,7 +118,7 @@ examine_grouping(Aggregation *aggregation, const GroupPathExtraData *grouping)
 							get_sortgrouplist_exprs(jsonl_group_clause(root),
 													grouping->targetList),
 							aggregation->rows, NULL, NULL);
-	return examine_target(aggregation);
+	return jsonl_examine_target(aggregation);
 }
 
 /* Whether the values that the clauses find equal are those with the same
@@ -358,17 +148,76 @@ compares_bytes(List *clauses, List *targets)
 }
 
 /*
- * One process can give final results, which spares it grouping twice.  Only
- * the executor's own node puts several HAVING clauses in order.
+ * Workers group by the arguments of count(DISTINCT) as well, and give partial
+ * results for the rest.  NULL if there is an aggregate that they cannot serve.
+ */
+static Path *
+workers_path(const JsonlGrouping *whole, int workers)
+{
+	JsonlGrouping part = {.root = whole->root,
+						  .input = whole->input,
+						  .unnesting = whole->unnesting,
+						  .rows = whole->rows,
+						  .output = whole->output,
+						  .target = create_empty_pathtarget()};
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach(cell, whole->target->exprs)
+	{
+		Expr *output = copyObject(lfirst(cell));
+		Aggref *call = IsA(output, Aggref) ? (Aggref *) output : NULL;
+
+		if (call && (call->aggorder != NIL ||
+					 (call->aggdistinct != NIL && call->aggfilter)))
+			return NULL;
+		if (call && call->aggdistinct != NIL)
+			output = linitial_node(TargetEntry, call->args)->expr;
+		else if (call)
+			mark_partial_aggref(call, AGGSPLIT_INITIAL_SERIAL);
+		if (call ? call->aggdistinct != NIL :
+				   list_member_int(whole->keys, foreach_current_index(cell)))
+		{
+			part.keys = lappend_int(part.keys, foreach_current_index(cell));
+			keys = lappend(keys, output);
+		}
+		add_column_to_pathtarget(part.target, output, 0);
+	}
+	set_pathtarget_cost_width(part.root, part.target);
+	part.groups = estimate_num_groups(part.root, keys, part.rows, NULL, NULL);
+	return jsonl_examine_target(&part) ? jsonl_gathered_path(&part, workers) :
+										 NULL;
+}
+
+static void
+add_with_results(const JsonlGrouping *whole, Path *path)
+{
+	PathTarget *results = whole->output->reltarget;
+	QualCost having;
+
+	cost_qual_eval(&having, whole->having, whole->root);
+	path->pathtarget = results;
+	path->total_cost +=
+		results->cost.startup + having.startup +
+		path->rows * (results->cost.per_tuple + having.per_tuple);
+	path->rows = clamp_row_est(
+		path->rows * clauselist_selectivity(whole->root, whole->having, 0,
+											JOIN_INNER, NULL));
+	add_path(whole->output, path);
+}
+
+/*
+ * The node can give final results itself, where keys compare by their bytes.
+ * Only the executor's own node puts several HAVING clauses in order.
  */
 static void
-add_whole_path(Aggregation aggregation, const GroupPathExtraData *grouping)
+add_whole_paths(JsonlGrouping aggregation, const GroupPathExtraData *grouping,
+				int workers)
 {
 	PlannerInfo *root = aggregation.root;
 	PathTarget *results = aggregation.output->reltarget;
 	List *keys = jsonl_group_clause(root);
-	QualCost having;
-	Path *path;
+	Path *gathered;
 	ListCell *cell;
 
 	aggregation.is_final = true;
@@ -391,16 +240,11 @@ add_whole_path(Aggregation aggregation, const GroupPathExtraData *grouping)
 			return;
 	}
 
-	path = node_path(&aggregation, 0);
-	cost_qual_eval(&having, aggregation.having, root);
-	path->pathtarget = results;
-	path->total_cost +=
-		results->cost.startup + having.startup +
-		path->rows * (results->cost.per_tuple + having.per_tuple);
-	path->rows = clamp_row_est(
-		path->rows *
-		clauselist_selectivity(root, aggregation.having, 0, JOIN_INNER, NULL));
-	add_path(aggregation.output, path);
+	add_with_results(&aggregation, jsonl_aggregate_path(&aggregation, 0));
+	if (workers > 0 &&
+		(gathered = workers_path(&aggregation, workers)) != NULL)
+		add_with_results(&aggregation,
+						 jsonl_combining_path(&aggregation, gathered));
 }
 
 void
@@ -408,11 +252,11 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 					  RelOptInfo *input, RelOptInfo *output, void *extra)
 {
 	const GroupPathExtraData *grouping = extra;
-	Aggregation aggregation = {.root = root,
-							   .input = input,
-							   .rows = input->rows,
-							   .output = output,
-							   .target = output->reltarget};
+	JsonlGrouping aggregation = {.root = root,
+								 .input = input,
+								 .rows = input->rows,
+								 .output = output,
+								 .target = output->reltarget};
 	bool is_partial = stage == UPPERREL_PARTIAL_GROUP_AGG;
 	int workers;
 
@@ -427,8 +271,10 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 		  (is_partial && IS_OTHER_REL(input))) ||
 		!can_aggregate_over(root, input))
 		return;
+	workers =
+		output->consider_parallel ? jsonl_parallel_workers(root, input) : 0;
 	if (!is_partial)
-		add_whole_path(aggregation, grouping);
+		add_whole_paths(aggregation, grouping, workers);
 	if (!can_split(root, grouping))
 		return;
 	if (!is_partial)
@@ -437,14 +283,12 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 	if (!examine_grouping(&aggregation, grouping))
 		return;
 
-	workers =
-		output->consider_parallel ? jsonl_parallel_workers(root, input) : 0;
 	if (is_partial)
-		add_path(output, node_path(&aggregation, 0));
+		add_path(output, jsonl_aggregate_path(&aggregation, 0));
 	else
 		add_finalized_path(&aggregation, 0, grouping->havingQual);
 	if (workers > 0 && is_partial)
-		add_partial_path(output, node_path(&aggregation, workers));
+		add_partial_path(output, jsonl_aggregate_path(&aggregation, workers));
 	else if (workers > 0)
 		add_finalized_path(&aggregation, workers, grouping->havingQual);
 }
@@ -481,24 +325,24 @@ ignores_repeats(PlannerInfo *root)
 void
 jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel)
 {
-	Aggregation aggregation = {.root = root,
-							   .input = rel,
-							   .rows = rel->rows,
-							   .output = rel,
-							   .target = rel->reltarget};
+	JsonlGrouping aggregation = {.root = root,
+								 .input = rel,
+								 .rows = rel->rows,
+								 .output = rel,
+								 .target = rel->reltarget};
 	bool has_distinct =
 		root->parse->distinctClause != NIL || root->numOrderedAggs > 0;
 	int workers = jsonl_parallel_workers(root, rel);
 
 	if (!has_distinct || !bms_equal(rel->relids, root->all_baserels) ||
 		rel->reltarget->exprs == NIL || !can_aggregate_over(root, rel) ||
-		!ignores_repeats(root) || !examine_target(&aggregation))
+		!ignores_repeats(root) || !jsonl_examine_target(&aggregation))
 		return;
 	for (int i = 0; i < list_length(rel->reltarget->exprs); i++)
 		aggregation.keys = lappend_int(aggregation.keys, i);
 	aggregation.groups = estimate_num_groups(root, rel->reltarget->exprs,
 											 rel->rows, NULL, NULL);
-	add_path(rel, node_path(&aggregation, 0));
+	add_path(rel, jsonl_aggregate_path(&aggregation, 0));
 	if (workers > 0)
-		add_path(rel, gathered_path(&aggregation, workers));
+		add_path(rel, jsonl_gathered_path(&aggregation, workers));
 }

@@ -365,8 +365,13 @@ class Aggregates(Pushdown):
 
     def test_in_parallel(self):
         self.session.execute(PARALLEL)
-        for _ in range(40):
-            self.compare(self.query())
+        for number in range(100):
+            self.session.execute(f"SET work_mem = '{self.random.one_of('64kB|4MB')}'")
+            keys = self.random.sample(["i2", "b", "s", "id % 1100", "length(s)"], 2)
+            self.compare(self.query(keys if number % 2 else None))
+        for _ in range(20):
+            self.compare(self.distinct_query().replace("nextval('calls')", "id"))
+        self.assertTrue(any(plan.count("JsonlAggregate") == 2 for plan in self.plans))
         self.assert_most_plans_have("JsonlAggregate")
         self.assert_most_plans_have("Gather")
 
