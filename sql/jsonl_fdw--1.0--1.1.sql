@@ -13,7 +13,7 @@ CREATE FUNCTION jsonl_describe(
     parser text DEFAULT NULL, layout text DEFAULT NULL,
     bad_characters text DEFAULT NULL, root text DEFAULT NULL,
     missing text DEFAULT NULL, columns text DEFAULT NULL,
-    server text DEFAULT NULL)
+    server text DEFAULT NULL, live boolean DEFAULT NULL)
 RETURNS TABLE (column_name text, type text, path text, present bigint,
                first_line bigint, example text, note text)
 AS 'MODULE_PATHNAME' LANGUAGE C;
@@ -28,7 +28,8 @@ CREATE FUNCTION jsonl_read(
     root text DEFAULT NULL, columns text DEFAULT NULL, missing text DEFAULT NULL,
     reject text DEFAULT NULL, reject_limit bigint DEFAULT NULL,
     parser text DEFAULT NULL, layout text DEFAULT NULL,
-    bad_characters text DEFAULT NULL, server text DEFAULT NULL)
+    bad_characters text DEFAULT NULL, server text DEFAULT NULL,
+    live boolean DEFAULT NULL)
 RETURNS SETOF record
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE SUPPORT jsonl_read_support;
 

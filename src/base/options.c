@@ -76,6 +76,7 @@ static const Option all_options[] = {
 	 READING,
 	 OPTION_CHOICE,
 	 {"reject", "replace"}},
+	{TABLE_OPTION(live), INPUT, OPTION_FLAG},
 	{TABLE_OPTION(root), INPUT | JSONL_ON_COPY_FROM, OPTION_PATH},
 	{TABLE_OPTION(missing), READING, OPTION_CHOICE, {"null", "default"}},
 	{TABLE_OPTION(columns),

@@ -99,6 +99,7 @@ typedef struct JsonlOptions
 	JsonlParser parser;
 	JsonlLayout layout;
 	JsonlBadCharacters bad_characters;
+	bool live;
 	char *root;
 	JsonlMissing missing;
 	char *columns; /* see jsonl_named_column_options() */

@@ -9,6 +9,7 @@
 #include "miscadmin.h"
 
 #include "input/decoder.h"
+#include "store/liveness.h"
 
 #define BUFFER_SIZE ((size_t) 256 * 1024)
 
@@ -27,6 +28,23 @@ void
 jsonl_raise_damage(const JsonlDecoder *decoder, const char *cause)
 {
 	raise_with_hint(decoder, cause, NULL);
+}
+
+/* Under "live" it is still being written, and ends here for now. */
+static void
+meet_cut(const JsonlDecoder *decoder)
+{
+	JsonlLiveness *liveness = decoder->source.liveness;
+	const char *advice =
+		liveness ? jsonl_advise_on_open_end(liveness->options) : NULL;
+
+	if (!liveness || !liveness->options->live)
+		raise_with_hint(
+			decoder, "it is truncated",
+			psprintf(
+				"To recover the lines before the cut, unpack it with a program: %s -dc FILE >NEW_FILE.%s%s",
+				decoder->format, advice ? " " : "", advice ? advice : ""));
+	liveness->was_cut = true;
 }
 
 static bool
@@ -76,11 +94,10 @@ read_decoded(JsonlSource *source, char *into, size_t size)
 		count = decoder->decode(decoder, into, size);
 		if (count == 0 && decoder->in_frame && decoder->available == 0 &&
 			!read_input(decoder))
-			raise_with_hint(
-				decoder, "it is truncated",
-				psprintf(
-					"To recover the lines before the cut, unpack it with a program: %s -dc FILE >NEW_FILE.",
-					decoder->format));
+		{
+			meet_cut(decoder);
+			break;
+		}
 	}
 	source->position += count;
 	return count;
@@ -91,7 +108,8 @@ jsonl_decoder_init(JsonlDecoder *decoder, JsonlSource *compressed)
 {
 	decoder->source = (JsonlSource){.read = read_decoded,
 									.name = compressed->name,
-									.label = compressed->label};
+									.label = compressed->label,
+									.liveness = compressed->liveness};
 	decoder->compressed = compressed;
 	decoder->buffer_size = compressed->size > 0 ?
 							   Min(compressed->size, BUFFER_SIZE) :

@@ -43,6 +43,7 @@ typedef struct JsonlLineFramer
 	uint64_t stop;
 	bool in_others_line;
 	bool at_end;
+	bool added_line_end; /* the last chunk is one line, which had no LF */
 } JsonlLineFramer;
 
 /*
@@ -53,6 +54,9 @@ typedef struct JsonlLineFramer
 extern void jsonl_lines_begin(JsonlLineFramer *framer, const JsonlFeed *feed,
 							  uint64_t start, uint64_t stop);
 extern bool jsonl_lines_next(JsonlLineFramer *framer, JsonlChunk *chunk);
+
+/* After a chunk that is cut: pass the rest of its line, to see if it ends. */
+extern void jsonl_lines_pass_cut(JsonlLineFramer *framer);
 
 /* In place of a step's number: the opening of a top-level array. */
 #define JSONL_TOP_LEVEL_STEP (-1)
@@ -90,6 +94,7 @@ typedef struct JsonlDocumentFramer
 
 	/* The caller may read these.  An opened array counts by its elements. */
 	uint64_t top_level_count;
+	uint64_t whole_to;	   /* no top-level value is open here */
 	bool root_was_reached; /* if only as an empty array */
 	const char *error;	   /* about "line", once the syntax is found broken */
 } JsonlDocumentFramer;

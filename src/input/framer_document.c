@@ -234,6 +234,9 @@ advance(JsonlDocumentFramer *framer)
 					   NULL;
 	int c;
 
+	/* A number that only the end of the input has ended may yet go on. */
+	if (!level && !framer->at_end)
+		framer->whole_to = position(framer);
 	if (!level && position(framer) >= framer->stop)
 		return false;
 	c = peek(framer);

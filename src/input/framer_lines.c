@@ -154,7 +154,15 @@ jsonl_lines_begin(JsonlLineFramer *framer, const JsonlFeed *feed,
 	framer->in_others_line = start > 0;
 	framer->offset = start - framer->in_others_line;
 	framer->stop = stop;
-	framer->at_end = false;
+	framer->at_end = framer->added_line_end = false;
+}
+
+void
+jsonl_lines_pass_cut(JsonlLineFramer *framer)
+{
+	discard_line(framer);
+	framer->in_others_line = false;
+	framer->added_line_end = framer->at_end;
 }
 
 bool
@@ -194,6 +202,7 @@ jsonl_lines_next(JsonlLineFramer *framer, JsonlChunk *chunk)
 		if (framer->length == 0)
 			return false;
 		unread(framer)[framer->length++] = '\n';
+		framer->added_line_end = true;
 	}
 	take_lines(framer, chunk);
 	return true;

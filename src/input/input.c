@@ -4,7 +4,8 @@
  *
  * It claims a unit of the plan, opens its file unless that is open already,
  * and runs a framer over it.  Where the store can fetch ahead, it claims units
- * before their turn and tells the store of them.
+ * before their turn and tells the store of them.  A supplier's texts take
+ *turns as the one unit of a plan without files.
  *
  * A file's state is in file_context, and the framers' in buffer_context.  Both
  * are emptied at the end, as a plan may hold thousands of finished scans.
@@ -17,7 +18,10 @@
 #include "base/memory.h"
 #include "input/decoder.h"
 #include "input/input.h"
+#include "input/live.h"
+#include "input/live_end.h"
 #include "json/variant.h"
+#include "store/liveness.h"
 
 /* A chunk, its bit maps and its values should fit the second-level cache. */
 #define READ_SIZE ((size_t) 128 * 1024)
@@ -56,6 +60,7 @@ struct JsonlInput
 	JsonlLineFramer lines;
 	JsonlDocumentFramer document;
 	JsonlRootSighting sighting;
+	bool took_open_line;
 };
 
 static size_t
@@ -124,7 +129,9 @@ jsonl_input_create(const JsonlInputSpec *spec)
 
 	input->spec = *spec;
 	input->store = pattern ? pattern->store : NULL;
-	input->plan = jsonl_plan_create(&spec->plan);
+	if (pattern && spec->options->live)
+		input->spec.plan.live = spec->options;
+	input->plan = jsonl_plan_create(&input->spec.plan);
 	input->buffer_context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw buffers", ALLOCSET_SMALL_SIZES);
 	input->file_context = AllocSetContextCreate(
@@ -151,6 +158,25 @@ close_file(JsonlInput *input)
 	MemoryContextReset(input->file_context);
 }
 
+static JsonlSource *
+open_source(const JsonlInput *input, const JsonlFile *file)
+{
+	const JsonlInputSpec *spec = &input->spec;
+	JsonlSource *source;
+
+	if (spec->client)
+		return spec->client;
+	if (spec->plan.live)
+		return jsonl_follow_file(spec->plan.listing.pattern, file,
+								 spec->options, false);
+	if (input->store)
+		source = input->store->open(input->store, file);
+	else
+		source = jsonl_open_program(spec->options->program);
+	source->liveness = jsonl_liveness(spec->options);
+	return source;
+}
+
 static void
 open_file(JsonlInput *input, const JsonlUnit *unit)
 {
@@ -160,14 +186,7 @@ open_file(JsonlInput *input, const JsonlUnit *unit)
 	bool is_plain = unit->codec == JSONL_CODEC_NONE;
 
 	input->spec.begin_file(input->spec.argument, input->store ? &file : NULL);
-	if (input->store)
-		source = input->store->open(input->store, &file);
-	else if (input->spec.client)
-		source = input->spec.client;
-	else
-		source = jsonl_open_program(input->spec.options->program);
-
-	input->source = input->content = source;
+	input->source = input->content = source = open_source(input, &file);
 	if (unit->codec == JSONL_CODEC_GZIP)
 		input->content = jsonl_open_gzip(source);
 	else if (unit->codec == JSONL_CODEC_ZSTD)
@@ -196,17 +215,6 @@ sampled_part(JsonlInput *input, uint64 size)
 	return all <= wanted ?
 			   size :
 			   (uint64) ((double) size * wanted / all) + (size > 0);
-}
-
-static void
-begin_document(JsonlInput *input)
-{
-	const JsonlInputSpec *spec = &input->spec;
-
-	jsonl_document_begin(&input->document, &input->feed,
-						 spec->options->parser == JSONL_PARSER_JSONC);
-	jsonl_document_follow(&input->document, spec->streamed.steps,
-						  spec->streamed.count, !spec->keeps_array);
 }
 
 /* False if the unit is empty. */
@@ -251,7 +259,7 @@ begin_framing(JsonlInput *input, const JsonlUnit *unit)
 	if (options->layout == JSONL_LAYOUT_LINES)
 		jsonl_lines_begin(&input->lines, &input->feed, 0, PG_UINT64_MAX);
 	else
-		begin_document(input);
+		jsonl_begin_document(&input->document, &input->feed, &input->spec);
 	if (input->is_seekable)
 		input->document.stop = size;
 	return true;
@@ -291,6 +299,48 @@ announce_units(JsonlInput *input)
 	}
 }
 
+static bool
+begin_supplied_text(JsonlInput *input)
+{
+	JsonlSuppliedText text;
+	MemoryContext caller;
+
+	close_file(input);
+	if (input->claimed == 0)
+		claim_ahead(input);
+	if (!input->spec.supply(input->spec.supplier, input->took_open_line,
+							&text))
+		return false;
+	caller = MemoryContextSwitchTo(input->file_context);
+	input->spec.begin_file(input->spec.argument, text.file);
+	MemoryContextSwitchTo(caller);
+
+	input->source = input->content = text.source;
+	input->unit = input->ahead[0];
+	*jsonl_input_unit(input) = (JsonlUnit){.first_line = text.first_line};
+	input->sample_stop = PG_UINT64_MAX;
+	input->took_open_line = false;
+	if (input->spec.options->layout == JSONL_LAYOUT_LINES)
+	{
+		jsonl_lines_begin(&input->lines, &input->feed, 0, PG_UINT64_MAX);
+		input->lines.offset = text.source->position;
+		return true;
+	}
+	jsonl_begin_document(&input->document, &input->feed, &input->spec);
+	input->document.end_offset = text.source->position;
+	input->document.line = text.first_line;
+	return true;
+}
+
+/* An empty log is often a new one, and soon gone again. */
+static bool
+is_empty_log(const JsonlInput *input, uint32 number)
+{
+	JsonlFileState state = jsonl_plan_file(input->plan, number).state;
+
+	return input->spec.plan.live && state.size == 0 && !state.error;
+}
+
 /* False if there are no more.  An empty one leaves the input in no unit. */
 static bool
 begin_unit(JsonlInput *input)
@@ -299,12 +349,16 @@ begin_unit(JsonlInput *input)
 	int64 number;
 
 	input->unit = NONE;
+	if (input->spec.supply)
+		return begin_supplied_text(input);
 	if (input->begun == input->claimed && !claim_ahead(input))
 		return false;
 	if (input->store && input->store->expect)
 		announce_units(input);
 	number = input->ahead[input->begun++ % MOST_AHEAD];
 	unit = *jsonl_plan_unit(input->plan, number);
+	if (is_empty_log(input, unit.file))
+		return true;
 	if (unit.file != input->file)
 	{
 		close_file(input);
@@ -318,22 +372,43 @@ begin_unit(JsonlInput *input)
 }
 
 static bool
+next_live_lines(JsonlInput *input, JsonlChunk *chunk)
+{
+	if (!jsonl_lines_next(&input->lines, chunk))
+		return false;
+	if (chunk->is_cut)
+		jsonl_lines_pass_cut(&input->lines);
+	if (!input->lines.added_line_end)
+		return true;
+	input->took_open_line =
+		!chunk->is_cut &&
+		jsonl_is_whole_line((JsonlText){chunk->text, chunk->length},
+							&input->spec);
+	return input->took_open_line;
+}
+
+static bool
 next_in_unit(JsonlInput *input, JsonlChunk *chunk)
 {
 	JsonlDocumentFramer *document = &input->document;
+	bool is_live = input->spec.options->live;
+	const char *hint = NULL;
 
 	if (input->spec.options->layout == JSONL_LAYOUT_LINES)
-		return jsonl_lines_next(&input->lines, chunk);
+		return is_live ? next_live_lines(input, chunk) :
+						 jsonl_lines_next(&input->lines, chunk);
 	if (jsonl_document_next(document, chunk))
 		return true;
 	input->sighting.was_reached |= document->root_was_reached;
 	input->sighting.was_sought |= document->top_level_count > 0;
-	if (document->error)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-			 errmsg("bad JSON in %s, line %llu: %s", input->source->label,
-					(unsigned long long) document->line, document->error)));
+	if (document->error && document->at_end)
+		hint = jsonl_advise_on_open_end(input->spec.options);
+	if (document->error && !(is_live && document->at_end))
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				 errmsg("bad JSON in %s, line %llu: %s", input->source->label,
+						(unsigned long long) document->line, document->error),
+				 hint ? errhint("%s", hint) : 0));
 	return false;
 }
 
@@ -422,6 +497,12 @@ const JsonlDocumentFramer *
 jsonl_input_document(const JsonlInput *input)
 {
 	return &input->document;
+}
+
+bool
+jsonl_input_lacks_line_end(const JsonlInput *input)
+{
+	return input->store && input->lines.added_line_end;
 }
 
 JsonlRootSighting

@@ -10,12 +10,29 @@
 #include "input/framer.h"
 #include "input/plan.h"
 
+/* Text that the caller has opened, from the position that it is at. */
+typedef struct JsonlSuppliedText
+{
+	const JsonlFile *file;
+	JsonlSource *source;
+	int64 first_line;
+} JsonlSuppliedText;
+
+/*
+ * Gives the next one, or false.  "took_open_line" tells that the one before
+ * ended in a line that had no LF, and was read as it was whole.
+ */
+typedef bool (*JsonlSupplier)(void *argument, bool took_open_line,
+							  JsonlSuppliedText *text);
+
 typedef struct JsonlInputSpec
 {
 	const JsonlOptions *options;
 	JsonlPlanSpec
 		plan; /* with no pattern, it reads the client or the program */
 	JsonlSource *client;
+	JsonlSupplier supply; /* in their place, for one pass */
+	void *supplier;
 	int64 sample_size; /* stored bytes, spread over the input; 0 for all */
 	size_t max_line;
 
@@ -63,6 +80,9 @@ extern JsonlUnit *jsonl_input_unit(const JsonlInput *input);
 extern const JsonlDocumentFramer *
 jsonl_input_document(const JsonlInput *input);
 extern JsonlProgress jsonl_input_progress(const JsonlInput *input);
+
+/* Whether the last chunk is a file's last line, and that had no LF. */
+extern bool jsonl_input_lacks_line_end(const JsonlInput *input);
 
 /* The lines before the unit's first one, which is at this offset. */
 extern int64 jsonl_input_lines_before(JsonlInput *input, uint64 offset);

@@ -19,6 +19,7 @@
 #include "utils/wait_event.h"
 
 #include "base/memory.h"
+#include "input/live.h"
 #include "input/plan.h"
 
 /* Enough for most queries with a LIMIT.  Past it, all the rest are listed. */
@@ -280,6 +281,54 @@ want_file(JsonlPlan *plan, const JsonlFile *file)
 }
 
 static void
+report_no_files(JsonlPlan *plan)
+{
+	const char *text = plan->spec.listing.pattern->text;
+
+	if (plan->lengths[FILES] > 0 || plan->spec.is_quiet ||
+		jsonl_total(plan->tally, JSONL_FILES_PRUNED) +
+				jsonl_total(plan->tally, JSONL_FOLDERS_PRUNED) >
+			0)
+		return;
+	plan->spec.is_quiet = true;
+	ereport(
+		NOTICE,
+		(errcode(ERRCODE_NO_DATA), errmsg("no files match \"%s\"", text),
+		 strchr(text, '=') || strstr(text, "${") ?
+			 errhint(
+				 "To read the folders that a pattern matches, end it with a slash.") :
+			 0));
+}
+
+/* A later listing would show a rotated file again, so there is only one. */
+static void
+want_live_files(JsonlPlan *plan)
+{
+	JsonlListingSpec listing = plan->spec.listing;
+	const JsonlListingSpec *each_pass = &plan->spec.listing;
+	ListCell *cell;
+
+	if (plan->spec.verdicts_vary)
+		listing.judge = NULL;
+	if (plan->lengths[FILES] == 0)
+	{
+		foreach(cell, jsonl_live_files(&listing, plan->spec.live, plan->tally))
+			add_file(plan, lfirst(cell));
+		report_no_files(plan);
+	}
+	for (uint32 i = 0; i < COUNT_OF(plan, FILES, PlannedFile); i++)
+	{
+		if (each_pass->judge && !listing.judge &&
+			each_pass->judge(each_pass->argument, path_of(plan, i),
+							 &planned_file(plan, i)->state) ==
+				JSONL_NONE_WANTED)
+			jsonl_add_to_total(plan->tally, JSONL_FILES_PRUNED, 1);
+		else
+			append(plan, WANTED, &i, sizeof(i));
+	}
+}
+
+static void
 begin_listing(JsonlPlan *plan)
 {
 	const JsonlPlanSpec *spec = &plan->spec;
@@ -301,6 +350,11 @@ begin_listing(JsonlPlan *plan)
 		want_file(plan, lfirst(cell));
 	if (!spec->listing.pattern || spec->files)
 		return;
+	if (spec->live)
+	{
+		want_live_files(plan);
+		return;
+	}
 	plan->listing = jsonl_listing_begin(&spec->listing);
 	plan->stage = LISTING;
 }
@@ -308,24 +362,10 @@ begin_listing(JsonlPlan *plan)
 static void
 end_listing(JsonlPlan *plan)
 {
-	const char *text = plan->spec.listing.pattern->text;
-
 	jsonl_listing_end(plan->listing);
 	plan->listing = NULL;
 	plan->stage = LISTED;
-	if (plan->lengths[FILES] > 0 || plan->spec.is_quiet ||
-		jsonl_total(plan->tally, JSONL_FILES_PRUNED) +
-				jsonl_total(plan->tally, JSONL_FOLDERS_PRUNED) >
-			0)
-		return;
-	plan->spec.is_quiet = true;
-	ereport(
-		NOTICE,
-		(errcode(ERRCODE_NO_DATA), errmsg("no files match \"%s\"", text),
-		 strchr(text, '=') || strstr(text, "${") ?
-			 errhint(
-				 "To read the folders that a pattern matches, end it with a slash.") :
-			 0));
+	report_no_files(plan);
 }
 
 static void

@@ -66,6 +66,7 @@ typedef struct JsonlPlanSpec
 	JsonlListingSpec listing;
 	List *files; /* JsonlFiles that the pattern is known to mean, or NIL */
 
+	const JsonlOptions *live; /* the options, if they say "live" */
 	uint64 range_size; /* cut files into ranges of this size; 0 for none */
 	bool is_lazy;	   /* few rows may be wanted, so list a few files first */
 	bool is_quiet;	   /* no NOTICE that nothing matches */

@@ -337,6 +337,8 @@ create_input(JsonlReader *reader)
 	const JsonlRoot *root = reader->columns.root;
 	JsonlInputSpec input = {.options = options,
 							.client = spec->client,
+							.supply = spec->supply,
+							.supplier = spec->supplier,
 							.sample_size = spec->sample_size,
 							.max_line = jsonl_max_line_size,
 							.streamed = {root->path.steps, root->streamed},
@@ -349,8 +351,8 @@ create_input(JsonlReader *reader)
 	if (!spec->pattern && !spec->client && !options->program)
 		spec->pattern = jsonl_pattern_of(options);
 	input.plan = (JsonlPlanSpec){
-		.listing = {spec->pattern, spec->file_test.columns ? judge_path : NULL,
-					reader},
+		.listing = {spec->supply ? NULL : spec->pattern,
+					spec->file_test.columns ? judge_path : NULL, reader},
 		.files = spec->files,
 		.is_lazy = spec->is_lazy,
 		.is_quiet = spec->is_quiet,

@@ -40,6 +40,10 @@ typedef struct JsonlReaderSpec
 	JsonlPattern *pattern;
 	List *files; /* JsonlFiles that the pattern means, to save a listing */
 
+	/* With "pattern": the caller opens what is to be read. */
+	JsonlSupplier supply;
+	void *supplier;
+
 	/* Read about this many stored bytes, spread over the input; 0 for all. */
 	int64 sample_size;
 
@@ -70,6 +74,9 @@ typedef struct JsonlReaderSpec
 
 	/* No closing messages, and no NOTICE that no file matched. */
 	bool is_quiet;
+
+	/* In a load, input that matches nothing is then only warned of. */
+	bool has_matched_before;
 
 	/*
 	 * Called for each row that log or skip passes over, in a context that is

@@ -7,7 +7,9 @@
 #include "postgres.h"
 
 #include "base/hints.h"
+#include "json/tokens.h"
 #include "row/report.h"
+#include "store/liveness.h"
 
 static JsonlTally *
 tally_of(const JsonlColumns *columns)
@@ -53,6 +55,21 @@ advise_on_row(const JsonlOptions *options, JsonlText row)
 	return psprintf(
 		"The value is an array. For a row from each element, set %s.",
 		jsonl_spell_option(options, "root", psprintf("%s[*]", options->root)));
+}
+
+/* For a last line with no LF, if its brackets are left open. */
+static void
+point_to_live(const JsonlOptions *options, JsonlReject *reject)
+{
+	const char *advice = jsonl_advise_on_open_end(options);
+	const char *hint = reject->problem.hint;
+	int open = 0;
+
+	for (size_t i = 0; i < reject->raw.length; i++)
+		open += jsonl_is_opening(reject->raw.start[i]) -
+				jsonl_is_closing(reject->raw.start[i]);
+	if (advice && open > 0)
+		reject->problem.hint = hint ? psprintf("%s %s", hint, advice) : advice;
 }
 
 void
@@ -111,6 +128,9 @@ jsonl_reject_row(const JsonlReaderSpec *spec, JsonlColumns *columns, int row,
 		jsonl_diagnose(scan, line, &reject);
 	if (options->reject == JSONL_REJECT_RAISE && !is_fatal)
 		point_to_reject(options, &reject);
+	if (JSONL_IS_BROKEN_SYNTAX(status) &&
+		jsonl_input_lacks_line_end(scan->input))
+		point_to_live(options, &reject);
 	if (raises || options->reject == JSONL_REJECT_LOG)
 		jsonl_report_reject(raises ? ERROR : WARNING, &reject,
 							spec->may_show_text, passed_limit);

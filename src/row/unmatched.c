@@ -403,7 +403,9 @@ jsonl_unmatched_report(JsonlUnmatched *unmatched)
 		jsonl_input_plan(unmatched->columns->rows->scan.input));
 	const char *table =
 		shape->name ? psprintf(" for table \"%s\"", shape->name) : "";
-	int level = shape->is_loaded ? ERROR : WARNING;
+	int level = shape->is_loaded && !unmatched->spec->has_matched_before ?
+					ERROR :
+					WARNING;
 
 	/* Where this process has read, it has seen more than its first note. */
 	if (jsonl_total(tally, JSONL_ROOTS_REACHED) == 0 &&

@@ -20,6 +20,7 @@
 
 #include "base/encoding.h"
 #include "base/memory.h"
+#include "store/liveness.h"
 #include "store/local.h"
 
 #define WITNESS_SIZE 2048
@@ -53,10 +54,7 @@ static int open_count;
 static void
 raise_changed(const FileSource *file, const char *how)
 {
-	ereport(ERROR,
-			(errcode(ERRCODE_IO_ERROR),
-			 errmsg("%s was %s during the scan", file->source.label, how),
-			 errhint("Run the statement again.")));
+	jsonl_raise_changed(file->source.liveness, file->source.label, how);
 }
 
 static void
@@ -103,6 +101,8 @@ ensure_open(FileSource *file)
 	if (file->descriptor < 0)
 	{
 		ReleaseExternalFD();
+		if (errno == ENOENT && file->source.liveness)
+			raise_changed(file, "renamed or removed");
 		raise_unopened(file, errno);
 	}
 	dlist_push_head(&open_files, &file->among_open);
@@ -210,8 +210,11 @@ read_file(JsonlSource *source, char *into, size_t size)
 	if (source->position <= WITNESS_SIZE && kept > file->head.length)
 		keep_witness(&file->head, into, kept, source->position);
 	source->position += count;
-	keep_witness(&file->latest, into + count - kept, kept,
-				 source->position - kept);
+
+	/* A hole would still be there after another truncation. */
+	if (into[count - 1] != '\0' || file->latest.length == 0)
+		keep_witness(&file->latest, into + count - kept, kept,
+					 source->position - kept);
 	return count;
 }
 

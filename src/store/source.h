@@ -25,6 +25,8 @@ typedef struct JsonlSource
 
 	/* A file's size when it was listed, or 0 where none is known. */
 	uint64 size;
+
+	struct JsonlLiveness *liveness; /* whoever opens it may set this */
 } JsonlSource;
 
 /* program.c: a "label" stands in for a command that messages must not show. */

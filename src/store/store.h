@@ -24,6 +24,9 @@ typedef struct JsonlFileState
 	uint64 inode;
 	uint64 birth; /* as inode numbers are used again */
 	int error;	  /* errno, if the file could not be examined */
+
+	/* Not the store's: under "live", its bytes are found again by this. */
+	uint64 fingerprint;
 } JsonlFileState;
 
 typedef struct JsonlFile
