@@ -41,3 +41,91 @@ SET row_security = off SET extra_float_digits = 3
 AS 'MODULE_PATHNAME' LANGUAGE C;
 
 COMMENT ON PROCEDURE jsonl_archive IS 'moves a partition to a file, and leaves a foreign table in its place';
+
+-- src/load/progress.c knows these columns by their places.
+CREATE TABLE jsonl_progress (
+    target regclass NOT NULL,
+    session bigint NOT NULL,
+    root text NOT NULL,
+    path bytea NOT NULL,
+    tag bytea NOT NULL,
+    is_copy boolean NOT NULL,
+    is_drained boolean NOT NULL,
+    loaded_bytes bigint NOT NULL,
+    loaded_lines bigint NOT NULL,
+    waiting_bytes bigint NOT NULL,
+    head_digest bigint NOT NULL,
+    tail_digest bigint NOT NULL,
+    digest bigint NOT NULL,
+    size bigint NOT NULL,
+    modified bigint NOT NULL,
+    changed bigint NOT NULL,
+    inode bigint NOT NULL,
+    birth bigint NOT NULL
+);
+
+CREATE INDEX ON jsonl_progress (target);
+
+-- It has no key, and a publication may take in all tables.
+ALTER TABLE jsonl_progress REPLICA IDENTITY FULL;
+
+COMMENT ON TABLE jsonl_progress IS 'how far jsonl_load has got';
+
+-- A dropped table would be dumped as a number, which may be another's after a restore.
+SELECT pg_catalog.pg_extension_config_dump('jsonl_progress',
+    'WHERE session = 0 AND target::pg_catalog.oid IN (SELECT oid FROM pg_catalog.pg_class)');
+
+-- Default privileges may have granted it to anyone.
+DO $$
+DECLARE
+    grantee pg_catalog.oid;
+BEGIN
+    FOR grantee IN
+        SELECT DISTINCT a.grantee
+        FROM pg_catalog.pg_class c, pg_catalog.aclexplode(c.relacl) a
+        WHERE c.oid = 'jsonl_progress'::pg_catalog.regclass::pg_catalog.oid AND a.grantee <> c.relowner
+    LOOP
+        EXECUTE 'REVOKE ALL ON jsonl_progress FROM ' ||
+            CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::pg_catalog.regrole::pg_catalog.text END;
+    END LOOP;
+END $$;
+
+-- Not in C, as each DROP would then load the library.
+CREATE FUNCTION jsonl_forget_dropped() RETURNS event_trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    dropped oid[] := ARRAY(
+        SELECT objid FROM pg_event_trigger_dropped_objects()
+        WHERE object_type IN ('table', 'view'));
+    home regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'jsonl_fdw');
+BEGIN
+    IF dropped <> '{}' THEN
+        EXECUTE format('DELETE FROM %s.jsonl_progress WHERE target = ANY ($1)', home)
+        USING dropped;
+    END IF;
+END $$;
+
+REVOKE ALL ON FUNCTION jsonl_forget_dropped FROM PUBLIC;
+
+CREATE EVENT TRIGGER jsonl_forget_dropped ON sql_drop EXECUTE FUNCTION jsonl_forget_dropped();
+ALTER EVENT TRIGGER jsonl_forget_dropped ENABLE ALWAYS;
+
+CREATE FUNCTION jsonl_load(
+    source regclass, target regclass,
+    reject_table regclass DEFAULT NULL, max_bytes text DEFAULT NULL,
+    OUT files bigint, OUT rows bigint, OUT rejected bigint, OUT waiting_bytes bigint)
+AS 'MODULE_PATHNAME' LANGUAGE C;
+
+COMMENT ON FUNCTION jsonl_load IS 'insert the rows of a foreign table that the target has not had yet';
+
+CREATE FUNCTION jsonl_forget(target regclass) RETURNS bigint
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
+COMMENT ON FUNCTION jsonl_forget IS 'let jsonl_load start afresh for this target';
+
+CREATE FUNCTION jsonl_files(source regclass, target regclass DEFAULT NULL)
+RETURNS TABLE (filename text, size bigint, modified timestamptz,
+               is_indexed boolean, loaded_bytes bigint)
+AS 'MODULE_PATHNAME' LANGUAGE C;
+
+COMMENT ON FUNCTION jsonl_files IS 'the files of a foreign table, and how much of each a target has had';

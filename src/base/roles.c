@@ -126,19 +126,33 @@ jsonl_apply_call_options(JsonlOptions *options, List *definitions,
 	jsonl_apply_options(options, others, place);
 }
 
-Relation
-jsonl_open_owned_table(Oid relid)
+void
+jsonl_require_owner(Relation table)
 {
-	Relation table = table_open(relid, AccessShareLock);
-
 	if (!jsonl_has_owner_privileges(table))
 		aclcheck_error(ACLCHECK_NOT_OWNER,
 					   get_relkind_objtype(table->rd_rel->relkind),
 					   RelationGetRelationName(table));
+}
+
+Relation
+jsonl_open_foreign_table(Oid relid)
+{
+	Relation table = table_open(relid, AccessShareLock);
+
 	if (table->rd_rel->relkind != RELKIND_FOREIGN_TABLE ||
 		!is_our_server(GetForeignTable(relid)->serverid))
 		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
 						errmsg("\"%s\" is not a jsonl_fdw foreign table",
 							   RelationGetRelationName(table))));
+	return table;
+}
+
+Relation
+jsonl_open_owned_table(Oid relid)
+{
+	Relation table = jsonl_open_foreign_table(relid);
+
+	jsonl_require_owner(table);
 	return table;
 }

@@ -32,8 +32,12 @@ extern void jsonl_require_owners_usage(Oid relid, Oid server_id);
 
 /* A line may hold keys that the table hides from everyone else. */
 extern bool jsonl_has_owner_privileges(Relation table);
+extern void jsonl_require_owner(Relation table);
 
-/* Open one of our foreign tables for a user with its owner's privileges. */
+/* Open one of our foreign tables. */
+extern Relation jsonl_open_foreign_table(Oid relid);
+
+/* The same, for a user with its owner's privileges. */
 extern Relation jsonl_open_owned_table(Oid relid);
 
 #endif

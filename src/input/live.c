@@ -262,10 +262,10 @@ is_older(const JsonlFileState *file, const JsonlFileState *other)
 			file->modified < Min((int64) other->birth, other->modified));
 }
 
-static bool
-is_unreadable(const JsonlLiveFolder *folder, const JsonlLiveFile *file)
+bool
+jsonl_is_readable(const JsonlLiveFolder *folder, const JsonlLiveFile *file)
 {
-	return !folder->pattern->store->is_remote && !file->file.state.fingerprint;
+	return folder->pattern->store->is_remote || file->file.state.fingerprint;
 }
 
 static bool
@@ -281,12 +281,12 @@ is_copy_of(const JsonlLiveFolder *folder, const JsonlLiveFile *file,
 	char byte;
 
 	if (other->original || other->file.state.size == 0 ||
-		is_unreadable(folder, other) ||
+		!jsonl_is_readable(folder, other) ||
 		!(is_later || is_archive || is_unpacked))
 		return false;
 
 	/* gzip keeps its output private until that is finished. */
-	if (is_unreadable(folder, file))
+	if (!jsonl_is_readable(folder, file))
 		return is_archive;
 	text = jsonl_open_live_text(folder, file, false);
 	other_text = jsonl_open_live_text(folder, other, true);

@@ -36,6 +36,10 @@ extern JsonlLiveFolder *jsonl_list_live(const JsonlListingSpec *spec,
 										const JsonlOptions *options,
 										JsonlTally *tally);
 
+/* For a wanted file that is not empty. */
+extern bool jsonl_is_readable(const JsonlLiveFolder *folder,
+							  const JsonlLiveFile *file);
+
 /* Set "original" for the wanted files that have one. */
 extern void jsonl_find_copies(JsonlLiveFolder *folder);
 

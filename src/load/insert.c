@@ -17,6 +17,7 @@
 #include "commands/copy.h"
 #include "commands/copyfrom_internal.h"
 #include "commands/progress.h"
+#include "executor/executor.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "parser/parse_relation.h"
@@ -69,6 +70,7 @@ typedef struct Field
 	ExprState state;
 	JsonlInsert *insert;
 	int index;
+	ExprState *cast; /* or NULL */
 } Field;
 
 /* The data callback has no argument.  A trigger's own COPY nests in this. */
@@ -88,26 +90,36 @@ evaluate_field(ExprState *state, ExprContext *context, bool *isnull)
 	insert->core->line_buf.len = insert->size;
 
 	*isnull = insert->nulls[field->index];
-	return insert->values[field->index];
+	if (likely(!field->cast))
+		return insert->values[field->index];
+	context->caseValue_datum = insert->values[field->index];
+	context->caseValue_isNull = *isnull;
+	return ExecEvalExpr(field->cast, context, isnull);
 }
 
 static void
-turn_columns_into_defaults(JsonlInsert *insert, List *columns)
+turn_columns_into_defaults(JsonlInsert *insert, const JsonlTarget *target)
 {
 	CopyFromState core = insert->core;
 	ListCell *cell;
 
-	foreach(cell, columns)
+	foreach(cell, target->columns)
 	{
 		Field *field = palloc(sizeof(Field));
+		const JsonlOrigin *origin =
+			target->origins ?
+				list_nth(target->origins, foreach_current_index(cell)) :
+				&(JsonlOrigin){lfirst_int(cell) - 1};
 
-		*field = (Field){
-			{.evalfunc = evaluate_field}, insert, lfirst_int(cell) - 1};
+		*field = (Field){{.evalfunc = evaluate_field},
+						 insert,
+						 origin->index,
+						 ExecInitExpr(origin->cast, NULL)};
 		NodeSetTag(&field->state, T_ExprState);
 
 		/* The arrays have room for every column, and these had no default. */
 		Assert(core->num_defaults < RelationGetNumberOfAttributes(core->rel));
-		core->defmap[core->num_defaults] = field->index;
+		core->defmap[core->num_defaults] = lfirst_int(cell) - 1;
 		jsonl_copy_default(core, core->num_defaults) = &field->state;
 		core->num_defaults++;
 	}
@@ -260,7 +272,7 @@ begin_core(const JsonlTarget *target, bool freeze)
 JsonlInsert *
 jsonl_begin_insert(const JsonlTarget *target, JsonlOptions *options)
 {
-	int columns = RelationGetNumberOfAttributes(target->table);
+	int columns = target->reader_width;
 	JsonlInsert *insert = palloc0(sizeof(JsonlInsert));
 
 	insert->context = CurrentMemoryContext;
@@ -275,7 +287,7 @@ jsonl_begin_insert(const JsonlTarget *target, JsonlOptions *options)
 	insert->core = begin_core(target, options->freeze);
 	Assert(equal(insert->core->attnumlist, target->columns));
 	Assert(!insert->core->need_transcoding);
-	turn_columns_into_defaults(insert, target->columns);
+	turn_columns_into_defaults(insert, target);
 	return insert;
 }
 

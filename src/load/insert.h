@@ -13,12 +13,24 @@
 
 typedef struct JsonlInsert JsonlInsert;
 
+/* Which of the reader's columns fills one of the table's. */
+typedef struct JsonlOrigin
+{
+	int index;
+	Expr *cast; /* of a CaseTestExpr, or NULL */
+} JsonlOrigin;
+
 typedef struct JsonlTarget
 {
 	ParseState *parse; /* its range table holds just "table" */
 	Relation table;	   /* locked */
 	List *columns;	   /* attribute numbers; the others get their defaults */
 	List *where;	   /* conditions that must all hold */
+
+	/* A JsonlOrigin for each of "columns", unless the reader has the table's.
+	 */
+	List *origins;
+	int reader_width;
 } JsonlTarget;
 
 /*
@@ -27,6 +39,10 @@ typedef struct JsonlTarget
  * expression or NULL.  The caller closes the table.
  */
 extern JsonlTarget jsonl_open_target(ParseState *parse, const RangeVar *name,
+									 List *names, Node *where);
+
+/* The same for a table that is open, with RowExclusiveLock. */
+extern JsonlTarget jsonl_make_target(ParseState *parse, Relation table,
 									 List *names, Node *where);
 
 /*

@@ -92,17 +92,12 @@ check_writing(Relation table)
 }
 
 JsonlTarget
-jsonl_open_target(ParseState *parse, const RangeVar *name, List *names,
-				  Node *where)
+jsonl_make_target(ParseState *parse, Relation table, List *names, Node *where)
 {
-	JsonlTarget target = {.parse = parse};
-	ParseNamespaceItem *item;
-
-	PreventCommandIfParallelMode("COPY");
-	PreventCommandDuringRecovery("COPY");
-	target.table = table_openrv(name, RowExclusiveLock);
-	item = addRangeTableEntryForRelation(parse, target.table, RowExclusiveLock,
-										 NULL, false, false);
+	JsonlTarget target = {
+		parse, table, .reader_width = RelationGetNumberOfAttributes(table)};
+	ParseNamespaceItem *item = addRangeTableEntryForRelation(
+		parse, target.table, RowExclusiveLock, NULL, false, false);
 
 	/* The condition then adds SELECT, if it reads any column. */
 	jsonl_permissions_of(item)->requiredPerms = ACL_INSERT;
@@ -113,4 +108,14 @@ jsonl_open_target(ParseState *parse, const RangeVar *name, List *names,
 	check_privileges(&target, item);
 	check_writing(target.table);
 	return target;
+}
+
+JsonlTarget
+jsonl_open_target(ParseState *parse, const RangeVar *name, List *names,
+				  Node *where)
+{
+	PreventCommandIfParallelMode("COPY");
+	PreventCommandDuringRecovery("COPY");
+	return jsonl_make_target(parse, table_openrv(name, RowExclusiveLock),
+							 names, where);
 }
