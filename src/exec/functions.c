@@ -8,27 +8,22 @@
  */
 #include "postgres.h"
 
-#include "access/transam.h"
-#include "catalog/pg_aggregate.h"
 #include "common/int.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
-#include "utils/datum.h"
 #include "utils/float.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/numeric.h"
-#include "utils/syscache.h"
 #include "utils/typcache.h"
 
 #include "base/call.h"
-#include "base/compat.h"
 #include "convert/numeric.h"
 #include "exec/aggregate.h"
 #include "exec/distinct.h"
 #include "exec/functions.h"
 #include "exec/percentile.h"
 #include "exec/terms.h"
+#include "exec/transition.h"
 #include "row/filter.h"
 
 /* The squares of smaller deviations cannot add up to an overflow. */
@@ -61,15 +56,7 @@ struct JsonlAggregate
 	JsonlDistinct *distinct;
 	JsonlPercentile *percentile;
 	bool is_partial;
-
-	MemoryContext state_context;
-	FunctionCallInfo opener; /* what makes a partial result a state, or NULL */
-	FunctionCallInfo transition; /* or the function that combines two states */
-	FunctionCallInfo closer; /* what makes the result of a state, or NULL */
-	Datum initial_value;
-	bool has_initial_value;
-	int16 state_length;
-	bool state_by_value;
+	JsonlTransition transition;
 };
 
 /* These add in 64 bits, and pass the subtotal to the transition function. */
@@ -77,69 +64,6 @@ static inline bool
 keeps_subtotal(Method method)
 {
 	return method == BY_BIGINT_SUM || method == BY_NUMERIC_SUM;
-}
-
-static HeapTuple
-catalog_row(const Aggref *call)
-{
-	HeapTuple tuple =
-		SearchSysCache1(AGGFNOID, ObjectIdGetDatum(call->aggfnoid));
-
-	if (!HeapTupleIsValid(tuple))
-		elog(ERROR, "cache lookup failed for aggregate %u", call->aggfnoid);
-	return tuple;
-}
-
-static FormData_pg_aggregate
-catalog_entry(const Aggref *call)
-{
-	HeapTuple tuple = catalog_row(call);
-	FormData_pg_aggregate entry = *(Form_pg_aggregate) GETSTRUCT(tuple);
-
-	ReleaseSysCache(tuple);
-	return entry;
-}
-
-bool
-jsonl_is_extreme(const Aggref *call)
-{
-	return call->aggfnoid < FirstGenbkiObjectId &&
-		   OidIsValid(catalog_entry(call).aggsortop);
-}
-
-/*
- * Of PostgreSQL's aggregates that can be split, these pass over NULLs, never
- * give NULL once they have had a value, and ask their caller for a memory
- * context at most.  The polymorphic others, like array_agg(), do not.
- */
-bool
-jsonl_can_aggregate(const Aggref *call)
-{
-	Oid *types;
-	int count;
-
-	if (jsonl_is_plain_percentile(call))
-		return true;
-	if (call->aggfnoid >= FirstGenbkiObjectId ||
-		call->aggkind != AGGKIND_NORMAL || call->aggorder != NIL ||
-		!OidIsValid(catalog_entry(call).aggcombinefn) ||
-		(call->aggdistinct != NIL && call->aggfnoid != F_COUNT_ANY))
-		return false;
-	get_func_signature(call->aggfnoid, &types, &count);
-	return count == 0 || jsonl_is_extreme(call) ||
-		   (count == 1 && !IsPolymorphicType(types[0]));
-}
-
-const Var *
-jsonl_counted_column(const Aggref *call)
-{
-	const Expr *argument;
-
-	if (call->aggfnoid != F_COUNT_ANY || call->aggdistinct != NIL ||
-		DO_AGGSPLIT_COMBINE(call->aggsplit))
-		return NULL;
-	argument = linitial_node(TargetEntry, call->args)->expr;
-	return IsA(argument, Var) ? (Var *) argument : NULL;
 }
 
 /*
@@ -195,70 +119,10 @@ choose_method(const Aggref *call, Oid type)
 	}
 	if (!jsonl_has_order_key(type) || !jsonl_is_extreme(call))
 		return BY_TRANSITION;
-	return catalog_entry(call).aggsortop ==
+	return jsonl_sort_operator(call) ==
 				   lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr ?
 			   BY_LEAST :
 			   BY_GREATEST;
-}
-
-/*
- * Transition functions get their memory from AggCheckCallContext(), which
- * wants an AggState.  This one has only the field that is read there.
- */
-static FunctionCallInfo
-prepare_as_aggregate_node(Oid function, int argument_count, Oid collation,
-						  MemoryContext state_context)
-{
-	FunctionCallInfo call;
-	AggState *caller = makeNode(AggState);
-	MemoryContext found PG_USED_FOR_ASSERTS_ONLY;
-
-	if (!OidIsValid(function))
-		return NULL;
-	call = jsonl_prepare_call(function, argument_count, collation);
-	caller->curaggcontext = makeNode(ExprContext);
-	caller->curaggcontext->ecxt_per_tuple_memory = state_context;
-	call->context = (Node *) caller;
-	Assert(AggCheckCallContext(call, &found) == AGG_CONTEXT_AGGREGATE &&
-		   found == state_context);
-	return call;
-}
-
-static void
-prepare_transition(JsonlAggregate *aggregate, const Aggref *call)
-{
-	HeapTuple tuple = catalog_row(call);
-	Form_pg_aggregate form = (Form_pg_aggregate) GETSTRUCT(tuple);
-	Oid closer = aggregate->is_partial ? form->aggserialfn : form->aggfinalfn;
-	bool combines = DO_AGGSPLIT_COMBINE(call->aggsplit);
-	Datum initial;
-	bool isnull;
-
-	Assert(!form->aggfinalextra);
-	aggregate->opener =
-		prepare_as_aggregate_node(combines ? form->aggdeserialfn : InvalidOid,
-								  2, InvalidOid, aggregate->state_context);
-	aggregate->transition = prepare_as_aggregate_node(
-		combines ? form->aggcombinefn : form->aggtransfn, 2, call->inputcollid,
-		aggregate->state_context);
-	aggregate->closer = prepare_as_aggregate_node(closer, 1, call->inputcollid,
-												  aggregate->state_context);
-	get_typlenbyval(call->aggtranstype, &aggregate->state_length,
-					&aggregate->state_by_value);
-
-	initial = SysCacheGetAttr(AGGFNOID, tuple, Anum_pg_aggregate_agginitval,
-							  &isnull);
-	aggregate->has_initial_value = !isnull;
-	if (!isnull)
-	{
-		Oid input;
-		Oid parameter;
-
-		getTypeInputInfo(call->aggtranstype, &input, &parameter);
-		aggregate->initial_value = OidInputFunctionCall(
-			input, TextDatumGetCString(initial), parameter, -1);
-	}
-	ReleaseSysCache(tuple);
 }
 
 JsonlAggregate *
@@ -269,13 +133,13 @@ jsonl_aggregate_create(Expr *output, List *outputs,
 	JsonlAggregate *aggregate = palloc0(sizeof(JsonlAggregate));
 	const Aggref *call = (Aggref *) output;
 
-	aggregate->state_context = state_context;
+	aggregate->transition.context = state_context;
 	if (!IsA(output, Aggref))
 	{
 		aggregate->method = BY_FIRST_ROW;
 		aggregate->argument = jsonl_term_create(output, source);
-		aggregate->state_length = aggregate->argument->length;
-		aggregate->state_by_value = aggregate->argument->by_value;
+		aggregate->transition.length = aggregate->argument->length;
+		aggregate->transition.by_value = aggregate->argument->by_value;
 		return aggregate;
 	}
 
@@ -302,49 +166,8 @@ jsonl_aggregate_create(Expr *output, List *outputs,
 	else if (aggregate->method == BY_PERCENTILE)
 		aggregate->percentile = jsonl_percentile_create(call);
 	else
-		prepare_transition(aggregate, call);
+		jsonl_transition_prepare(&aggregate->transition, call);
 	return aggregate;
-}
-
-static Datum
-keep_state(const JsonlAggregate *aggregate, Datum value)
-{
-	MemoryContext caller = MemoryContextSwitchTo(aggregate->state_context);
-
-	value =
-		datumCopy(value, aggregate->state_by_value, aggregate->state_length);
-	MemoryContextSwitchTo(caller);
-	return value;
-}
-
-/* "is_first" tells that the state's value is yet to be set. */
-static Datum
-transit(const JsonlAggregate *aggregate, Datum state, bool is_first,
-		Datum value)
-{
-	FunctionCallInfo call = aggregate->transition;
-	bool has_state = !is_first || aggregate->has_initial_value;
-	Datum result;
-
-	if (aggregate->opener)
-	{
-		aggregate->opener->args[0].value = value;
-		value = FunctionCallInvoke(aggregate->opener);
-	}
-	if (!has_state && call->flinfo->fn_strict)
-		return keep_state(aggregate, value);
-	if (is_first && has_state)
-		state = keep_state(aggregate, aggregate->initial_value);
-	call->args[0] = (NullableDatum){state, !has_state};
-	call->args[1] = (NullableDatum){value, false};
-	result = FunctionCallInvoke(call);
-	Assert(!call->isnull);
-	if (aggregate->state_by_value || result == state)
-		return result;
-	result = keep_state(aggregate, result);
-	if (has_state)
-		pfree(DatumGetPointer(state));
-	return result;
 }
 
 static void
@@ -358,7 +181,8 @@ pass_on_subtotal(const JsonlAggregate *aggregate, JsonlPartial *state)
 								NumericGetDatum(int64_div_fast_to_numeric(
 									state->sum.integer, JSONL_FIXED_SCALE)),
 								Int32GetDatum(state->scale));
-	state->value = transit(aggregate, state->value, !state->value, subtotal);
+	state->value = jsonl_transit(&aggregate->transition, state->value,
+								 !state->value, subtotal);
 	state->sum.integer = 0;
 }
 
@@ -372,7 +196,8 @@ add_to_subtotal(const JsonlAggregate *aggregate, Method method,
 	if (method == BY_NUMERIC_SUM &&
 		!jsonl_numeric_to_fixed(value, &term, &state->scale))
 	{
-		state->value = transit(aggregate, state->value, !state->value, value);
+		state->value = jsonl_transit(&aggregate->transition, state->value,
+									 !state->value, value);
 		return;
 	}
 	if (unlikely(pg_add_s64_overflow(state->sum.integer, term, &sum)))
@@ -422,8 +247,8 @@ take_value(const JsonlAggregate *aggregate, Method method, Oid type,
 	else if (method == BY_FLOAT_AVERAGE)
 		add_to_average(state, DatumGetFloat8(value));
 	else if (method == BY_TRANSITION)
-		state->value =
-			transit(aggregate, state->value, state->count == 0, value);
+		state->value = jsonl_transit(&aggregate->transition, state->value,
+									 state->count == 0, value);
 	else
 	{
 		int64 key = jsonl_order_key(type, value);
@@ -483,7 +308,8 @@ take_first_rows(const JsonlAggregate *aggregate, const JsonlBatch *batch,
 			continue;
 		state->isnull = vector.nulls[row];
 		if (!state->isnull)
-			state->value = keep_state(aggregate, vector.values[row]);
+			state->value =
+				jsonl_keep_state(&aggregate->transition, vector.values[row]);
 	}
 }
 
@@ -590,7 +416,7 @@ Datum
 jsonl_aggregate_result(JsonlAggregate *aggregate, JsonlPartial *state,
 					   bool *isnull)
 {
-	FunctionCallInfo closer = aggregate->closer;
+	FunctionCallInfo closer = aggregate->transition.closer;
 	Datum result;
 
 	*isnull = false;
