@@ -166,15 +166,11 @@ find_mentions(Node *node, void *argument)
 
 	if (!node || see_test(search, node) || see_elements(search, node))
 		return false;
-	if ((seen = follow(search, node)) != NULL)
+	if (IsA(node, Var) && ((Var *) node)->varattno == 0 &&
+		((Var *) node)->varlevelsup == search->levels_down)
+		see_all(search->seen);
+	else if ((seen = follow(search, node)) != NULL)
 		see_all(seen);
-	else if (IsA(node, Var))
-	{
-		const Var *row = (Var *) node;
-
-		if (row->varattno == 0 && row->varlevelsup == search->levels_down)
-			see_all(search->seen);
-	}
 	else if (IsA(node, Query))
 	{
 		search->levels_down++;
