@@ -23,6 +23,7 @@
 #include "base/encoding.h"
 #include "base/memory.h"
 #include "store/http_read.h"
+#include "store/liveness.h"
 
 #define KILOBYTE UINT64CONST(1024)
 #define MEGABYTE (1024 * KILOBYTE)
@@ -325,7 +326,11 @@ take_bytes(JsonlSource *source, JsonlTransfer *transfer, char *into,
 
 	jsonl_poll_client();
 	if (!jsonl_await_byte(transfer, source->position))
+	{
+		if (transfer->answer.is_changed)
+			jsonl_raise_changed(source->liveness, source->label, "replaced");
 		jsonl_raise_failure(transfer);
+	}
 	Assert(skipped <= transfer->length);
 	count = Min(size, transfer->length - skipped);
 	memcpy(into, transfer->buffer + skipped, count);

@@ -340,11 +340,7 @@ jsonl_raise_failure(const JsonlTransfer *transfer)
 	int status = transfer->answer.status;
 
 	Assert(transfer->state == JSONL_TRANSFER_FAILED);
-	if (transfer->answer.is_changed)
-		ereport(ERROR,
-				(errcode(ERRCODE_IO_ERROR),
-				 errmsg("file \"%s\" was replaced during the scan", name),
-				 errhint("Run the statement again.")));
+	Assert(!transfer->answer.is_changed);
 	ereport(ERROR,
 			(errcode(error_code_of(status)),
 			 errmsg("could not %s \"%s\": %s", request->action, name,
