@@ -50,6 +50,15 @@ class Web(StoreTest):
         with self.assertRaisesRegex(Exception, "cannot write to an HTTP address"):
             self.admin.execute(copy % "TO")
 
+    def test_load_once(self):
+        for area in "web", "plain":
+            self.use(area)
+            self.db.execute(f"CREATE TABLE {area} (n int)")
+            load = f"SELECT rows FROM jsonl_load('t', '{area}')"
+            for stop, added in (5, 5), (5, 0), (8, 3):
+                self.write("d/f", numbered(0, stop))
+                self.assertEqual(self.rows(load), [(added,)])
+
     def test_a_server_that_stops_taking_ranges(self):
         def whole(request):
             if request.headers["range"] != "bytes=0-0":

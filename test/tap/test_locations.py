@@ -21,12 +21,16 @@ class Locations(StoreTest):
     def entrances(self, path):
         """Each statement that reads a path."""
         files, server = options(files=path), "FROM SERVER lake INTO public"
+        live = "CREATE FOREIGN TABLE t (pin text) SERVER lake "
+        live += options(files=path, live="true")
         return [
             f"CREATE FOREIGN TABLE t (pin text) SERVER lake {files}; TABLE t",
             f"COPY m FROM '{path}' (FORMAT jsonl, SERVER 'lake')",
             f"SELECT * FROM jsonl_describe('{path}', server => 'lake')",
             f"SELECT * FROM jsonl_read('{path}', server => 'lake') AS r(pin text)",
             f"IMPORT FOREIGN SCHEMA t {server} {files}",
+            f"{live}; SELECT jsonl_load('t', 'm')",
+            f"{live}; SELECT jsonl_files('t')",
         ]
 
     def refuses(self, path):

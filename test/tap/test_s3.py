@@ -112,6 +112,18 @@ class Flows:
         counted = "SELECT reltuples FROM pg_class WHERE relname = 'hits'"
         self.assertEqual(self.rows(counted), [(2,)])
 
+    def test_load_once(self):
+        self.put("d/a", numbered(0, 3))
+        self.files("*")
+        self.db.execute("CREATE TABLE m (n int)")
+        load = "SELECT rows FROM jsonl_load('t', 'm')"
+        self.assertEqual(self.rows(load), [(3,)])
+        self.put("d/a", numbered(0, 4))
+        self.put("d/b", gz(numbered(4, 6)))
+        self.assertEqual(self.rows(load), [(3,)])
+        self.assertEqual(self.rows(load), [(0,)])
+        self.assertEqual(self.rows("SELECT count(*), sum(n) FROM m"), totals(0, 6))
+
     def test_copy_both_ways(self):
         self.export("SELECT generate_series(0, 9) AS n", "out/a b+é.jsonl.gz")
         self.export("SELECT 1 AS n WHERE false", "out/none")
