@@ -9,6 +9,7 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "nodes/makefuncs.h"
 #include "utils/lsyscache.h"
@@ -71,7 +72,11 @@ jsonl_argument_options(JsonlOptions options, Oid function,
 		if (arguments[i].isnull)
 			continue;
 		getTypeOutputInfo(types[i], &output, &is_varlena);
-		value = OidOutputFunctionCall(output, arguments[i].value);
+		if (types[i] == BOOLOID)
+			value =
+				pstrdup(DatumGetBool(arguments[i].value) ? "true" : "false");
+		else
+			value = OidOutputFunctionCall(output, arguments[i].value);
 		definitions =
 			lappend(definitions,
 					makeDefElem(names[i], (Node *) makeString(value), -1));

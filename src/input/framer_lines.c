@@ -160,7 +160,11 @@ jsonl_lines_begin(JsonlLineFramer *framer, const JsonlFeed *feed,
 void
 jsonl_lines_pass_cut(JsonlLineFramer *framer)
 {
+	uint64_t stop = framer->stop;
+
+	framer->stop = UINT64_MAX;
 	discard_line(framer);
+	framer->stop = stop;
 	framer->in_others_line = false;
 	framer->added_line_end = framer->at_end;
 }

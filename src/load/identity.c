@@ -506,7 +506,8 @@ note_copy(JsonlSurvey *survey, JsonlArrival *arrival)
 	known->mark = jsonl_mark_at(text, text->position);
 	known->digest = digest;
 	known->is_copy = known->is_drained = true;
-	if (!jsonl_is_archive_path(path, original->file.path) &&
+	if (known->mark.offset > 0 &&
+		!jsonl_is_archive_path(path, original->file.path) &&
 		!jsonl_is_archive_path(original->file.path, path))
 		jsonl_note_doubt(survey->doubts, JSONL_TAKEN_AS_COPY, path,
 						 original->file.path);
