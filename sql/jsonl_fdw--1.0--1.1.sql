@@ -20,6 +20,35 @@ AS 'MODULE_PATHNAME' LANGUAGE C;
 
 COMMENT ON FUNCTION jsonl_describe IS 'the columns that an import would make, and why';
 
+-- src/index/storage.c knows these columns by their places.
+CREATE TABLE jsonl_summaries (
+    source oid,
+    facet integer,
+    pack integer,
+    head bytea NOT NULL,
+    body bytea NOT NULL,
+    PRIMARY KEY (source, facet, pack)
+);
+
+-- Uncompressed values can be read in part. With no policy, row security keeps
+-- out even pg_read_all_data.
+ALTER TABLE jsonl_summaries
+    ALTER head SET STORAGE EXTERNAL, ALTER body SET STORAGE EXTERNAL,
+    ENABLE ROW LEVEL SECURITY;
+
+COMMENT ON TABLE jsonl_summaries IS 'what jsonl_index has found in files';
+
+CREATE FUNCTION jsonl_index(source regclass, columns text[] DEFAULT NULL)
+RETURNS TABLE (files_added bigint, files_dropped bigint, index_bytes bigint)
+AS 'MODULE_PATHNAME' LANGUAGE C ROWS 1;
+
+COMMENT ON FUNCTION jsonl_index IS 'summarises new files, so that scans can skip blocks of them';
+
+CREATE FUNCTION jsonl_drop_index(source regclass) RETURNS void
+AS 'MODULE_PATHNAME' LANGUAGE C;
+
+COMMENT ON FUNCTION jsonl_drop_index IS 'removes what jsonl_index has stored';
+
 CREATE FUNCTION jsonl_read_support(internal) RETURNS internal
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 

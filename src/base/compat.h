@@ -50,6 +50,24 @@
 	object_aclcheck(ProcedureRelationId, function, user, mode)
 #endif
 
+/* For those who include utils/pg_locale.h. */
+#if PG_VERSION_NUM < 180000
+#define jsonl_collation_is_c(collation) lc_collate_is_c(collation)
+#else
+#define jsonl_collation_is_c(collation)                                       \
+	(pg_newlocale_from_collation(collation)->collate_is_c)
+#endif
+
+/* The version of the default collation, or NULL.  "ask" calls a function. */
+#if PG_VERSION_NUM < 150000
+#define jsonl_default_collation_version(ask)                                  \
+	get_collation_actual_version(COLLPROVIDER_LIBC,                           \
+								 setlocale(LC_COLLATE, NULL))
+#else
+#define jsonl_default_collation_version(ask)                                  \
+	ask(F_PG_DATABASE_COLLATION_ACTUAL_VERSION, MyDatabaseId)
+#endif
+
 /* Whether type "char" reads \ooo as one byte. */
 #define JSONL_CHAR_READS_OCTAL (PG_VERSION_NUM >= 150000)
 

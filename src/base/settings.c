@@ -21,6 +21,7 @@ int jsonl_timeout = 60 * 1000;
 char *jsonl_ca_file;
 bool jsonl_enable_filter_pushdown = true;
 bool jsonl_enable_aggregate_pushdown = true;
+bool jsonl_enable_index = true;
 
 static int variant_number;
 
@@ -81,6 +82,10 @@ jsonl_define_settings(void)
 							 "Enables computing aggregates in the scan.", NULL,
 							 &jsonl_enable_aggregate_pushdown, true,
 							 PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("jsonl_fdw.enable_index",
+							 "Enables skipping blocks by a table's index.",
+							 NULL, &jsonl_enable_index, true, PGC_USERSET, 0,
+							 NULL, NULL, NULL);
 	define_scanner_setting();
 	define_remote_settings();
 	MarkGUCPrefixReserved("jsonl_fdw");

@@ -11,6 +11,7 @@ extern int jsonl_timeout; /* in milliseconds, or 0 */
 extern char *jsonl_ca_file;
 extern bool jsonl_enable_filter_pushdown;
 extern bool jsonl_enable_aggregate_pushdown;
+extern bool jsonl_enable_index;
 
 extern void jsonl_define_settings(void);
 

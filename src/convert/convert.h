@@ -49,6 +49,9 @@ extern bool jsonl_convert_string(JsonlConversion *conversion,
 								 JsonlConverter *converter, const char *string,
 								 Datum *value, bool *isnull);
 
+/* Grows whenever a shortcut gives a time the offset of the session's zone. */
+extern uint64 jsonl_session_zone_uses;
+
 /* Raise unless this can be a column's datetime_format. */
 extern void jsonl_check_datetime_format(const char *format);
 

@@ -91,6 +91,8 @@ jsonl_set_datetime_format(JsonlConverter *converter, const char *format)
 		(converter->unit ? JSONL_AS_TIME : JSONL_AS_INTERVAL);
 }
 
+uint64 jsonl_session_zone_uses;
+
 /* Seconds east of Greenwich of the session's zone at a local time. */
 static int32
 session_offset(const JsonlIsoTime *time)
@@ -99,6 +101,7 @@ session_offset(const JsonlIsoTime *time)
 	int seconds = (int) (time->micros / USECS_PER_SEC);
 	long offset;
 
+	jsonl_session_zone_uses++;
 	if (pg_get_timezone_offset(session_timezone, &offset))
 		return (int32) offset;
 

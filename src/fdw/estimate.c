@@ -4,7 +4,7 @@
  *
  * Sizes come from some of the files; line lengths and compression from the
  * start of the largest plain file and of the largest compressed one.  All
- * memory is in a context that ends with the call.
+ * memory but the sample's is in a context that ends with the call.
  */
 #include "postgres.h"
 
@@ -104,6 +104,7 @@ add_family(JsonlEstimate *estimate, const JsonlInputSpec *input,
 		strstr(options->root, "[*]"))
 		line_length = Min(line_length, USUAL_LINE_LENGTH);
 	estimate->files += family->files;
+	estimate->stored_bytes += family->stored_bytes;
 	estimate->bytes += bytes;
 	estimate->lines += bytes / line_length;
 	estimate->units += family->files;
@@ -113,8 +114,21 @@ add_family(JsonlEstimate *estimate, const JsonlInputSpec *input,
 		estimate->units += (double) (uint64) (bytes / jsonl_range_size);
 }
 
+static void
+add_to_sample(JsonlEstimate *estimate, const JsonlFile *file,
+			  MemoryContext context)
+{
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	JsonlFile *copy = palloc(sizeof(JsonlFile));
+
+	*copy = jsonl_copy_file(file);
+	estimate->sample = lappend(estimate->sample, copy);
+	MemoryContextSwitchTo(caller);
+}
+
 static JsonlEstimate
-estimate_files(const JsonlInputSpec *input, bool may_open)
+estimate_files(const JsonlInputSpec *input, bool may_open,
+			   MemoryContext caller)
 {
 	JsonlListingSpec spec = input->plan.listing;
 	JsonlListing *listing;
@@ -128,6 +142,7 @@ estimate_files(const JsonlInputSpec *input, bool may_open)
 		const JsonlFile *file = &listed->file;
 		Family *family = &families[jsonl_is_named_as_compressed(file->path)];
 
+		add_to_sample(&estimate, file, caller);
 		family->files += listed->weight;
 		if (file->state.size != JSONL_UNKNOWN_SIZE)
 			family->stored_bytes += (double) file->state.size * listed->weight;
@@ -169,7 +184,7 @@ jsonl_estimate_input(JsonlReader *reader, JsonlLook look)
 	context = AllocSetContextCreate(CurrentMemoryContext, "jsonl_fdw estimate",
 									ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(context);
-	estimate = estimate_files(input, look > JSONL_LOOK_AT_SIZES);
+	estimate = estimate_files(input, look > JSONL_LOOK_AT_SIZES, caller);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 	return estimate;

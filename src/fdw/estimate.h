@@ -15,7 +15,9 @@ typedef struct JsonlEstimate
 	double bytes;			 /* of text, after decompression */
 	double compressed_bytes; /* the part of it that has to be decompressed */
 	double lines;
-	double units;  /* that workers could share */
+	double units; /* that workers could share */
+	double stored_bytes;
+	List *sample;  /* of the JsonlFiles, evenly spread */
 	bool is_guess; /* nothing could be looked at */
 } JsonlEstimate;
 

@@ -63,7 +63,8 @@ show_totals(JsonlTally *tally, ExplainState *explain)
 		[JSONL_FILES_PRUNED] = "Files Pruned",
 		[JSONL_FOLDERS_PRUNED] = "Folders Pruned",
 		[JSONL_BYTES_READ] = "Bytes Read",
-		[JSONL_LINES_REJECTED] = "Lines Rejected"};
+		[JSONL_LINES_REJECTED] = "Lines Rejected",
+		[JSONL_BLOCKS_SKIPPED] = "Blocks Skipped"};
 
 	for (JsonlTotal total = 0; total < lengthof(labels); total++)
 		ExplainPropertyInteger(labels[total], NULL, jsonl_total(tally, total),

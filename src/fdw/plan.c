@@ -184,6 +184,56 @@ use_statistics(JsonlRel *table, const RelOptInfo *rel)
 		input->lines = rel->tuples;
 }
 
+/* Nothing may see a row before a parent's row security has, nor its block. */
+static bool
+quals_may_skip(const JsonlRel *table, RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach(cell, table->other_clauses)
+	{
+		if (!restriction_is_securely_promotable(lfirst(cell), rel))
+			return false;
+	}
+	return true;
+}
+
+/* The index knows the rows.  Returns the share of them that will be read. */
+static double
+use_index(PlannerInfo *root, JsonlRel *table, RelOptInfo *rel)
+{
+	JsonlEstimate *input = &table->input;
+	List *clauses = extract_actual_clauses(
+		list_concat_copy(table->pushed_clauses, quals_may_skip(table, rel) ?
+													table->other_clauses :
+													NIL),
+		false);
+	JsonlIndexEstimate index;
+
+	if ((input->sample == NIL && !input->is_guess) ||
+		!jsonl_estimate_by_index(root, table->shape, table->options, clauses,
+								 input->sample, &index))
+		return 1;
+	if (input->is_guess)
+	{
+		input->files = index.files;
+		input->bytes = input->stored_bytes = index.bytes;
+	}
+	input->lines = index.rows_per_byte * input->stored_bytes;
+	input->units = index.spans_per_byte * input->stored_bytes;
+	return index.share_read;
+}
+
+static void
+scale_input(JsonlEstimate *input, double share)
+{
+	input->files *= share;
+	input->bytes *= share;
+	input->compressed_bytes *= share;
+	input->lines *= share;
+	input->units *= share;
+}
+
 void
 jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel, JsonlOptions *options,
 			   JsonlShape *shape, JsonlLook look)
@@ -191,7 +241,7 @@ jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel, JsonlOptions *options,
 	JsonlRel *table = palloc0(sizeof(JsonlRel));
 	JsonlEstimate *input = &table->input;
 	List *undecided;
-	double share;
+	double share_read;
 
 	rel->fdw_private = table;
 	table->options = options;
@@ -199,20 +249,20 @@ jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel, JsonlOptions *options,
 	sort_clauses(root, table, rel);
 	undecided = estimate_input(root, table, look);
 	use_statistics(table, rel);
+	share_read = use_index(root, table, rel);
 	rel->tuples = clamp_row_est(
 		table->file_clauses ? Max(input->lines, rel->tuples) : input->lines);
 
-	share = Max(selectivity_of(root, undecided), 1 / Max(input->files, 1));
-	input->files *= share;
-	input->bytes *= share;
-	input->compressed_bytes *= share;
-	input->lines *= share;
-	input->units *= share;
+	scale_input(
+		input, Max(selectivity_of(root, undecided), 1 / Max(input->files, 1)));
 
 	table->pushed_rows =
 		input->lines * selectivity_of(root, table->pushed_clauses);
-	rel->rows = clamp_row_est(table->pushed_rows *
-							  selectivity_of(root, table->other_clauses));
+	rel->rows =
+		table->pushed_rows * selectivity_of(root, table->other_clauses);
+	scale_input(input, share_read);
+	table->pushed_rows = Min(table->pushed_rows, input->lines);
+	rel->rows = clamp_row_est(Min(rel->rows, input->lines));
 
 	/*
 	 * Statistics on a folder of logs are always stale.  Told of one row, the
@@ -333,6 +383,7 @@ jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 		private, jsonl_enable_filter_pushdown ?
 					 jsonl_demanded_members(root, rel, table->shape, needed) :
 					 NIL);
+	private = lappend(private, makeInteger(quals_may_skip(table, rel)));
 	path = table->call ? function_path(private) : foreign_path(private);
 	path->parent = rel;
 	path->pathtarget = target ? target : rel->reltarget;

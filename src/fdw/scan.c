@@ -134,9 +134,18 @@ jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
 void
 jsonl_scan_open(JsonlScan *scan)
 {
+	PlanState *node = &scan->node->ps;
+	bool quals_may_skip =
+		intVal(list_nth(scan->private, JSONL_PRIVATE_QUALS_MAY_SKIP));
+
+	scan->index = jsonl_index_scan_create(
+		&scan->spec,
+		list_concat_copy(scan->pushed_clauses,
+						 quals_may_skip ? node->plan->qual : NIL),
+		node);
 	scan->reader = jsonl_reader_create(&scan->spec);
 	if (!IsInParallelMode() && !jsonl_reader_is_parallel_safe(scan->reader))
-		leave_parallel_mode(scan->node->ps.state);
+		leave_parallel_mode(node->state);
 }
 
 static inline JsonlReader *
@@ -203,7 +212,10 @@ jsonl_scan_next_row(JsonlScan *scan)
 const JsonlBatch *
 jsonl_scan_next_batch(JsonlScan *scan)
 {
-	const JsonlBatch *batch = jsonl_reader_next_batch(reader_of(scan));
+	JsonlReader *reader = reader_of(scan);
+	const JsonlBatch *batch = scan->index ?
+								  jsonl_index_next_batch(scan->index, reader) :
+								  jsonl_reader_next_batch(reader);
 
 	count_filtered(scan);
 	return batch;
@@ -248,6 +260,8 @@ jsonl_scan_restart(JsonlScan *scan)
 	foreach(cell, scan->spec.filters)
 		((JsonlFilter *) lfirst(cell))->has_operands = false;
 	MemoryContextReset(scan->operand_context);
+	if (scan->index)
+		jsonl_index_rescan(scan->index);
 	if (scan->reader)
 		jsonl_reader_rescan(scan->reader);
 }

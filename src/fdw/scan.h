@@ -8,7 +8,7 @@
 #include "nodes/execnodes.h"
 
 #include "base/compat.h"
-#include "row/reader.h"
+#include "index/index.h"
 
 /*
  * The items of a plan's private list.  The clauses that the scan serves come
@@ -21,8 +21,12 @@ enum
 	JSONL_PRIVATE_IS_LAZY, /* an Integer */
 	JSONL_PRIVATE_PUSHED,  /* a bytea Const for each JsonlPushedClause */
 	JSONL_PRIVATE_TOP, /* NIL, or column, is_descending, nulls_first, limit */
-	JSONL_PRIVATE_NARROWED /* lists of a column's number, name, and what shows
-							*/
+
+	/* Lists of a column's number, name, and what shows. */
+	JSONL_PRIVATE_NARROWED,
+
+	/* An Integer: whether row security lets the plan's quals skip blocks. */
+	JSONL_PRIVATE_QUALS_MAY_SKIP
 };
 
 typedef struct JsonlScan
@@ -35,6 +39,7 @@ typedef struct JsonlScan
 	JsonlReaderSpec spec;
 	JsonlReader *reader; /* NULL until it is opened, as under mere EXPLAIN */
 	void (*open)(void *node); /* opens it when it is needed; or NULL */
+	JsonlIndexScan *index;	  /* or NULL */
 	MemoryContext operand_context;
 
 	/* The rows so far, once the scan has been repeated for no new reason. */

@@ -164,8 +164,8 @@ append(JsonlPlan *plan, Part part, const void *item, size_t size)
 	plan->lengths[part] += size;
 }
 
-static int
-compare_places(const void *left, const void *right)
+int
+jsonl_compare_places(const void *left, const void *right)
 {
 	const JsonlUnit *a = left;
 	const JsonlUnit *b = right;
@@ -187,7 +187,7 @@ forget_units(JsonlPlan *plan)
 			units[kept++] = units[i];
 	}
 	if (kept > 1)
-		qsort(units, kept, sizeof(JsonlUnit), compare_places);
+		qsort(units, kept, sizeof(JsonlUnit), jsonl_compare_places);
 	plan->earlier_units = kept;
 	plan->lengths[UNITS] = kept * sizeof(JsonlUnit);
 	plan->lengths[QUEUE] = plan->files_chosen = 0;
@@ -201,7 +201,7 @@ jsonl_plan_add_unit(JsonlPlan *plan, JsonlUnit unit)
 	JsonlUnit *earlier = plan->earlier_units == 0 ?
 							 NULL :
 							 bsearch(&unit, units, plan->earlier_units,
-									 sizeof(JsonlUnit), compare_places);
+									 sizeof(JsonlUnit), jsonl_compare_places);
 	uint32 number = earlier ? (uint32) (earlier - units) :
 							  (uint32) COUNT_OF(plan, UNITS, JsonlUnit);
 

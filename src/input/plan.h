@@ -87,6 +87,9 @@ extern void jsonl_plan_add_unit(JsonlPlan *plan, JsonlUnit unit);
 extern void jsonl_plan_add_rest(JsonlPlan *plan, JsonlUnit unit);
 extern uint64 jsonl_plan_range_size(const JsonlPlan *plan);
 
+/* Orders JsonlUnits by their files and their starts. */
+extern int jsonl_compare_places(const void *left, const void *right);
+
 /* The number of a unit that no other process has in this pass, or -1. */
 extern int64 jsonl_plan_claim(JsonlPlan *plan);
 

@@ -357,6 +357,7 @@ create_input(JsonlReader *reader)
 		.is_lazy = spec->is_lazy,
 		.is_quiet = spec->is_quiet,
 		.verdicts_vary = spec->file_test.varies,
+		.chooser = spec->chooser,
 		.extra_totals = spec->shape->count};
 	if ((spec->in_ranges || spec->sample_size > 0) &&
 		options->layout == JSONL_LAYOUT_LINES)

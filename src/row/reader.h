@@ -55,6 +55,7 @@ typedef struct JsonlReaderSpec
 	Bitmapset *counted;
 
 	JsonlFileTest file_test;
+	JsonlChooser chooser;
 	List *filters; /* JsonlFilters, in the order in which to apply them */
 
 	/* If only the first rows in some order are wanted (row/top.h); or NULL. */

@@ -34,12 +34,17 @@ jsonl_top_rank(const JsonlTopN *top, Datum value, bool isnull)
 	return jsonl_order_key(top->type, value) ^ -(int64) top->is_descending;
 }
 
-/* Whether a row with this value could still be among the first. */
+/* Whether a row with this rank could still be among the first. */
+static inline bool
+jsonl_top_admits_rank(const JsonlTopN *top, int64 rank)
+{
+	return top->count < top->limit || rank <= top->ranks[0];
+}
+
 static inline bool
 jsonl_top_admits(const JsonlTopN *top, Datum value, bool isnull)
 {
-	return top->count < top->limit ||
-		   jsonl_top_rank(top, value, isnull) <= top->ranks[0];
+	return jsonl_top_admits_rank(top, jsonl_top_rank(top, value, isnull));
 }
 
 /* For rows that have passed all filters; returns how many are left. */
