@@ -48,6 +48,12 @@ SELECT f.* FROM unnest(ARRAY['b', 'NOT b', $$at = '2024-01-31 10:00Z'$$, $$at > 
 SELECT f.* FROM unnest(ARRAY['n = 10 OR id = 5', 'id < n', $$c = 'a'$$, $$j ? 'k'$$,
 	'id > random() - 1', $$id > 1 AND length(s) = 4$$, $$id < n AND s ~ 'f'$$]) c, filter(c) f;
 
+-- A volatile condition sees the rows that it would see without the others pushed.
+CREATE SEQUENCE calls;
+CREATE FUNCTION called() RETURNS boolean LANGUAGE plpgsql COST 1 AS $$BEGIN RETURN nextval('calls') > 0; END$$;
+SELECT id FROM t WHERE called() AND id = 2;
+SELECT currval('calls');
+
 -- Of ORDER BY with LIMIT, and of jsonb, only what can show is built.
 EXPLAIN (COSTS OFF) SELECT id, j->>'k' FROM t ORDER BY f DESC LIMIT 2 OFFSET 1;
 SELECT id, j->>'k' FROM t ORDER BY f DESC LIMIT 2 OFFSET 1;

@@ -66,6 +66,7 @@ has_parameter(Node *expression)
 /*
  * Work on a parameter, as in n = 10 / $1, may raise, and matching may also be
  * slow.  So neither can go ahead of a clause that stays with the executor.
+ * Nothing goes ahead of one that has effects.
  */
 static bool
 push_clause(PlannerInfo *root, JsonlRel *table, Expr *clause)
@@ -76,6 +77,7 @@ push_clause(PlannerInfo *root, JsonlRel *table, Expr *clause)
 	QualCost cost;
 
 	if (!jsonl_enable_filter_pushdown ||
+		contain_volatile_functions((Node *) table->other_clauses) ||
 		!jsonl_push_clause(clause, table->shape, pushed))
 		return false;
 	operand = (Node *) jsonl_operand_of(clause, pushed);
