@@ -104,7 +104,7 @@ COMMENT ON TABLE jsonl_progress IS 'how far jsonl_load has got';
 SELECT pg_catalog.pg_extension_config_dump('jsonl_progress',
     'WHERE session = 0 AND target::pg_catalog.oid IN (SELECT oid FROM pg_catalog.pg_class)');
 
--- Default privileges may have granted it to anyone.
+-- Default privileges may have granted these tables to anyone.
 DO $$
 DECLARE
     grantee pg_catalog.oid;
@@ -114,7 +114,7 @@ BEGIN
         FROM pg_catalog.pg_class c, pg_catalog.aclexplode(c.relacl) a
         WHERE c.oid = 'jsonl_progress'::pg_catalog.regclass::pg_catalog.oid AND a.grantee <> c.relowner
     LOOP
-        EXECUTE 'REVOKE ALL ON jsonl_progress FROM ' ||
+        EXECUTE 'REVOKE ALL ON jsonl_progress, jsonl_summaries FROM ' ||
             CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::pg_catalog.regrole::pg_catalog.text END;
     END LOOP;
 END $$;
@@ -131,6 +131,12 @@ BEGIN
     IF dropped <> '{}' THEN
         EXECUTE format('DELETE FROM %s.jsonl_progress WHERE target = ANY ($1)', home)
         USING dropped;
+    END IF;
+
+    -- This also clears up after temporary tables, whose end fires no trigger.
+    IF EXISTS (SELECT FROM pg_event_trigger_dropped_objects() WHERE object_type = 'foreign table') THEN
+        EXECUTE format('DELETE FROM %s.jsonl_summaries s WHERE NOT EXISTS'
+                       ' (SELECT FROM pg_foreign_table WHERE ftrelid = s.source)', home);
     END IF;
 END $$;
 

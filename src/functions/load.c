@@ -22,6 +22,7 @@
 #include "base/encoding.h"
 #include "base/roles.h"
 #include "functions/result.h"
+#include "index/index.h"
 #include "load/load.h"
 #include "load/progress.h"
 #include "store/listing.h"
@@ -187,6 +188,7 @@ jsonl_files(PG_FUNCTION_ARGS)
 	JsonlPattern *pattern = jsonl_pattern_of(options);
 	uint64 *loaded = NULL;
 	List *files;
+	bool *indexed;
 
 	if (!PG_ARGISNULL(1))
 	{
@@ -200,8 +202,9 @@ jsonl_files(PG_FUNCTION_ARGS)
 	}
 	else
 		files = jsonl_list_files(pattern);
+	indexed = jsonl_indexed_files(source, files);
 	for (int i = 0; i < list_length(files); i++)
-		return_file(result, list_nth(files, i), false,
+		return_file(result, list_nth(files, i), indexed[i],
 					loaded ? &loaded[i] : NULL);
 	table_close(source, NoLock);
 	return (Datum) 0;
