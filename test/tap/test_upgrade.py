@@ -111,6 +111,7 @@ class Upgrade(ClusterTest):
         """With --binary-upgrade, pg_dump spells out the extension's members."""
         dump = self.node.run("pg_dump", "--binary-upgrade", "--schema-only", dbname)
         varying = ("--", "\\", "SELECT pg_catalog.binary_upgrade_", "SET relfrozenxid")
+        varying += ("WHERE oid = '",)
         lines = [x for x in dump.stdout.splitlines() if not x.startswith(varying)]
         return lines + self.node.sql(EXTENSION, dbname=dbname)
 
