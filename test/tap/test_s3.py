@@ -124,6 +124,21 @@ class Flows:
         self.assertEqual(self.rows(load), [(0,)])
         self.assertEqual(self.rows("SELECT count(*), sum(n) FROM m"), totals(0, 6))
 
+    def test_the_index_skips_blocks_until_an_object_changes(self):
+        self.put("d/plain", numbered(100000, 400000))
+        self.export("SELECT generate_series(400000, 699999) AS n", "packed.zst")
+        self.files("*")
+        indexed = (
+            "SELECT count(*) FROM jsonl_files('t'), jsonl_index('t') WHERE is_indexed"
+        )
+        wait_until(lambda: self.rows(indexed) == [(2,)])
+        query = "SELECT n FROM t WHERE n IN (333333, 555555, 777777) ORDER BY n"
+        self.assertEqual(self.rows(query), [(333333,), (555555,)])
+        [scan] = self.nodes(query, "Foreign Scan", "ANALYZE")
+        self.assertGreaterEqual(scan["Blocks Skipped"], 5)
+        self.put("d/plain", numbered(100000, 400000).replace(b"111111", b"777777"))
+        self.assertEqual(self.rows(query), [(333333,), (555555,), (777777,)])
+
     def test_copy_both_ways(self):
         self.export("SELECT generate_series(0, 9) AS n", "out/a b+é.jsonl.gz")
         self.export("SELECT 1 AS n WHERE false", "out/none")
