@@ -22,9 +22,9 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "base/address.h"
 #include "input/live_names.h"
 #include "input/text.h"
+#include "load/continuation.h"
 #include "load/doubts.h"
 #include "load/identity.h"
 #include "load/known_index.h"
@@ -36,13 +36,6 @@
  */
 #define ALWAYS_CHECKED (UINT64CONST(1024) * 1024)
 #define CHECKED_PER_NEW_BYTE 4
-
-typedef struct Visit
-{
-	const JsonlSurvey *survey;
-	const JsonlKnownFile *known;
-	bool stands;
-} Visit;
 
 static bool
 is_same_inode(const JsonlFileState *known, const JsonlFileState *listed)
@@ -126,22 +119,6 @@ want_if_changed(void *argument, const char *path, const JsonlFileState *state)
 	return known && known->is_drained ? JSONL_NONE_WANTED : JSONL_ALL_WANTED;
 }
 
-/* *digest is of the text up to its position, and is taken on to the mark. */
-static bool
-continues(JsonlSource *text, const JsonlKnownFile *known, uint64 *digest)
-{
-	uint64 offset = known->mark.offset;
-	bool goes_on;
-
-	if (!jsonl_digest_to(text, offset, digest) || *digest != known->digest)
-		return false;
-
-	/* A copy was never loaded itself, so a longer file has all to give. */
-	goes_on = known->is_copy && jsonl_text_left(text, offset) > 0;
-	text->seek(text, offset, offset);
-	return !goes_on;
-}
-
 static bool
 continues_in_place(const JsonlSurvey *survey, const JsonlLiveFile *file,
 				   const JsonlKnownFile *known)
@@ -159,7 +136,7 @@ continues_in_place(const JsonlSurvey *survey, const JsonlLiveFile *file,
 		known->mark.offset >
 			Max(ALWAYS_CHECKED, CHECKED_PER_NEW_BYTE * (size - then->size)))
 		return jsonl_has_mark(text, &known->mark);
-	return continues(text, known, &digest);
+	return jsonl_continues(text, known, &digest);
 }
 
 /* An inode that holds something else now must not claim it later either. */
@@ -252,208 +229,16 @@ jsonl_begin_survey(JsonlLoadProgress *progress, JsonlPattern *pattern,
 	return survey;
 }
 
-static void
-visit_old_path(void *argument)
-{
-	Visit *visit = argument;
-	JsonlStore *store = visit->survey->folder->pattern->store;
-	JsonlEntry entry = {.file = {visit->known->file.path}};
-	JsonlOptions options = *visit->survey->folder->options;
-	JsonlSource *stored;
-
-	store->examine(store, &entry);
-	if (entry.kind != JSONL_ENTRY_FILE)
-		return;
-
-	/* If it changes meanwhile, that is a fault which we pass over. */
-	options.live = false;
-	stored = store->open(store, &entry.file);
-	stored->liveness = jsonl_liveness(&options);
-	visit->stands = jsonl_has_mark(jsonl_open_text(store, &entry.file, stored),
-								   &visit->known->mark);
-}
-
-/* It need not be listed: the target may have other sources too. */
-static bool
-still_stands(const JsonlSurvey *survey, const JsonlKnownFile *known)
-{
-	const JsonlPattern *pattern = survey->folder->pattern;
-	const char *path = known->file.path;
-	size_t shared = strlen(pattern->store->base);
-	Visit visit = {survey, known};
-	MemoryContext context;
-	MemoryContext caller;
-
-	/* The store's credentials are for its own host. */
-	if (pattern->store->is_remote)
-		shared = Max(shared, jsonl_origin_length(pattern->text) + 1);
-	if (jsonl_scheme_of(path) != jsonl_scheme_of(pattern->text) ||
-		strncmp(path, pattern->text, shared) != 0)
-		return false;
-	context = AllocSetContextCreate(CurrentMemoryContext, "jsonl_fdw visit",
-									ALLOCSET_DEFAULT_SIZES);
-	caller = MemoryContextSwitchTo(context);
-	jsonl_attempt(visit_old_path, &visit);
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(context);
-	return visit.stands;
-}
-
-static bool
-differ_in_partition(JsonlPattern *pattern, const char *path, const char *other)
-{
-	List *others = jsonl_path_values(pattern, other);
-	ListCell *cell;
-
-	foreach(cell, jsonl_path_values(pattern, path))
-	{
-		const JsonlPathValue *ours = lfirst(cell);
-		const JsonlPathValue *theirs =
-			jsonl_find_path_value(others, ours->name);
-
-		if (theirs && (ours->value && theirs->value ?
-						   strcmp(ours->value, theirs->value) != 0 :
-						   ours->value != theirs->value))
-			return true;
-	}
-	return false;
-}
-
-/* Of the known files that it starts with, longest first, one of this kinship.
- */
-static JsonlKnownFile *
-choose_kin(JsonlSurvey *survey, const char *path, List *matches, uint64 offset,
-		   JsonlKinship kinship, const JsonlKnownFile **namesake)
-{
-	ListCell *cell;
-
-	foreach(cell, matches)
-	{
-		JsonlKnownFile *known = lfirst(cell);
-
-		CHECK_FOR_INTERRUPTS();
-		if (known->mark.offset != offset ||
-			jsonl_kinship(path, known->file.path) != kinship)
-			continue;
-		if (kinship == JSONL_ROTATED)
-			return known;
-		if (differ_in_partition(survey->folder->pattern, path,
-								known->file.path))
-			continue;
-		if (!still_stands(survey, known))
-			return known;
-		if (kinship == JSONL_MOVED)
-			*namesake = known;
-	}
-	return NULL;
-}
-
-/* The longest, and of those the nearest by name.  They come shortest first. */
-static JsonlKnownFile *
-choose_match(JsonlSurvey *survey, const char *path, List *matches)
-{
-	const JsonlKnownFile *namesake = NULL;
-	uint64 tried = 0;
-
-	for (int i = list_length(matches) - 1; i >= 0; i--)
-	{
-		uint64 offset = ((JsonlKnownFile *) list_nth(matches, i))->mark.offset;
-
-		for (int kinship = JSONL_ROTATED;
-			 offset != tried && kinship >= JSONL_UNRELATED; kinship--)
-		{
-			JsonlKnownFile *known =
-				choose_kin(survey, path, matches, offset, kinship, &namesake);
-
-			if (known && kinship != JSONL_ROTATED)
-				jsonl_note_doubt(survey->doubts,
-								 kinship == JSONL_MOVED ?
-									 JSONL_TAKEN_AS_MOVED :
-									 JSONL_TAKEN_AS_RENAMED,
-								 path, known->file.path);
-			if (known)
-				return known;
-		}
-		tried = offset;
-	}
-	if (namesake)
-		jsonl_note_doubt(survey->doubts, JSONL_LOADED_THOUGH_EQUAL, path,
-						 namesake->file.path);
-	return NULL;
-}
-
-/* One of these that the file may be a later name of, and that is this long. */
-static const JsonlKnownFile *
-find_forerunner(List *candidates, const char *path, uint64 least)
-{
-	ListCell *cell;
-
-	foreach(cell, candidates)
-	{
-		const JsonlKnownFile *known = lfirst(cell);
-
-		if (!known->is_claimed && known->mark.offset >= least &&
-			jsonl_kinship(path, known->file.path) == JSONL_ROTATED)
-			return known;
-	}
-	return NULL;
-}
-
-/* Whether it is an archive in the making, which may yet reach a known file. */
-static bool
-is_too_soon(const JsonlSurvey *survey, const char *path, JsonlSource *text,
-			List *alike, uint64 reached)
-{
-	if (!text->liveness->was_cut)
-		return false;
-	if (reached < JSONL_MARK_SPAN)
-		return find_forerunner(survey->progress->known, path, reached + 1);
-	return alike != NIL &&
-		   ((JsonlKnownFile *) llast(alike))->mark.offset > reached;
-}
-
-static bool
-starts_with_hole(JsonlSource *text)
-{
-	char first;
-
-	text->seek(text, 0, 1);
-	return text->read(text, &first, 1) == 1 && first == '\0';
-}
-
 bool
 jsonl_identify(JsonlSurvey *survey, JsonlArrival *arrival, JsonlSource *text)
 {
-	const char *path = arrival->live->file.path;
-	List *alike;
-	List *matches = NIL;
-	const JsonlKnownFile *forerunner;
-	JsonlKnownFile *known;
-	uint64 digest = 0;
-	uint64 reached;
-	ListCell *cell;
+	JsonlKnownFile *known = NULL;
 
-	if (arrival->known)
-		return true;
-	alike = jsonl_known_alike(survey->index, text);
-	reached = text->position;
-	text->seek(text, 0, 0);
-	foreach(cell, alike)
-	{
-		known = lfirst(cell);
-		if (continues(text, known, &digest))
-			matches = lappend(matches, known);
-	}
-	if (is_too_soon(survey, path, text, alike, Max(reached, text->position)))
+	if (!arrival->known &&
+		!jsonl_find_continued(survey, arrival->live->file.path, text, &known))
 		return false;
-
-	known = choose_match(survey, path, matches);
 	if (known)
 		claim(arrival, known);
-	else if ((forerunner = find_forerunner(alike, path, JSONL_MARK_SPAN)) &&
-			 !starts_with_hole(text))
-		jsonl_note_doubt(survey->doubts, JSONL_LOADED_THOUGH_ALIKE, path,
-						 forerunner->file.path);
 	return true;
 }
 

@@ -203,10 +203,12 @@ sweep(Relation table)
 
 	for (begin_rows(&rows, table, InvalidOid); next_row(&rows);)
 	{
-		if (DatumGetInt64(rows.values[SESSION]) != 0)
+		if (is_dropped(DatumGetObjectId(rows.values[TARGET])))
 			targets = list_append_unique_oid(
 				targets, DatumGetObjectId(rows.values[TARGET]));
 	}
+
+	/* Our cache may not know yet of a table that has just been made. */
 	AcceptInvalidationMessages();
 	foreach(cell, targets)
 	{

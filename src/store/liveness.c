@@ -38,21 +38,25 @@ jsonl_advise_on_open_end(const JsonlOptions *options)
 			   NULL;
 }
 
+int
+jsonl_hint_at_change(const JsonlLiveness *liveness)
+{
+	const char *live = liveness ? spell_live(liveness->options) : NULL;
+
+	if (!live)
+		return errhint("Run the statement again.");
+	return errhint(
+		"Run the statement again. If these are logs that get rotated, set %s.",
+		live);
+}
+
 void
 jsonl_raise_changed(const JsonlLiveness *liveness, const char *label,
 					const char *how)
 {
-	const char *live = liveness ? spell_live(liveness->options) : NULL;
-
-	ereport(
-		ERROR,
-		(errcode(liveness && liveness->options->live ?
-					 ERRCODE_T_R_SERIALIZATION_FAILURE :
-					 ERRCODE_IO_ERROR),
-		 errmsg("%s was %s during the scan", label, how),
-		 live ?
-			 errhint(
-				 "Run the statement again. If these are logs that get rotated, set %s.",
-				 live) :
-			 errhint("Run the statement again.")));
+	ereport(ERROR, (errcode(liveness && liveness->options->live ?
+								ERRCODE_T_R_SERIALIZATION_FAILURE :
+								ERRCODE_IO_ERROR),
+					errmsg("%s was %s during the scan", label, how),
+					jsonl_hint_at_change(liveness)));
 }

@@ -21,7 +21,10 @@ extern JsonlLiveness *jsonl_liveness(const JsonlOptions *options);
 /* For text that stops within a value; NULL where "live" is no way out. */
 extern const char *jsonl_advise_on_open_end(const JsonlOptions *options);
 
-/* "how" completes "the file was".  The liveness may be NULL. */
+/* For ereport().  The liveness may be NULL. */
+extern int jsonl_hint_at_change(const JsonlLiveness *liveness);
+
+/* "how" completes "the file was". */
 extern void jsonl_raise_changed(const JsonlLiveness *liveness,
 								const char *label, const char *how);
 

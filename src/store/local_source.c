@@ -60,10 +60,16 @@ raise_changed(const FileSource *file, const char *how)
 static void
 raise_unopened(const FileSource *file, int error)
 {
+	const JsonlLiveness *liveness =
+		error == ENOENT ? file->source.liveness : NULL;
+
+	if (liveness && liveness->options->live)
+		raise_changed(file, "renamed or removed");
 	errno = error;
 	ereport(ERROR,
 			(errcode_for_file_access(),
-			 errmsg("could not open %s for reading: %m", file->source.label)));
+			 errmsg("could not open %s for reading: %m", file->source.label),
+			 liveness ? jsonl_hint_at_change(liveness) : 0));
 }
 
 static void
@@ -101,8 +107,6 @@ ensure_open(FileSource *file)
 	if (file->descriptor < 0)
 	{
 		ReleaseExternalFD();
-		if (errno == ENOENT && file->source.liveness)
-			raise_changed(file, "renamed or removed");
 		raise_unopened(file, errno);
 	}
 	dlist_push_head(&open_files, &file->among_open);
@@ -244,6 +248,7 @@ jsonl_open_local_file(JsonlStore *store, const JsonlFile *listed)
 	jsonl_at_context_end(close_file, file);
 	if (listed->state.error)
 		raise_unopened(file, listed->state.error);
-	ensure_open(file);
+
+	/* The first read opens it, by when it has its liveness. */
 	return &file->source;
 }

@@ -64,6 +64,21 @@ class Live(LogTest):
         self.shell(": >f")
         self.assertEqual(self.fails("MOVE ALL c", "set live 'true'").sqlstate, "58030")
 
+    def test_a_missing_file_points_to_it(self):
+        self.table(numbered(0, 9))
+        self.write("g", numbered(0, 9))
+        self.open_cursor()
+        self.shell("gzip g")
+        self.fails("MOVE ALL c", "No such file(.|\n)*set live 'true'")
+
+    def test_workers_and_analyze(self):
+        self.write("app.log", numbered(0, MANY) + b'{"n":')
+        self.write("app.log.1.gz", gz(numbered(0, MANY))[:999])
+        self.db.execute(PARALLEL + "SET jsonl_fdw.range_size = 9999; ANALYZE t")
+        query = f"{TOTALS} WHERE abs(n) >= 0"
+        self.assertTrue(self.nodes(query, "Gather"))
+        self.assertEqual(self.rows(query), totals(0, MANY))
+
     def test_import(self):
         self.write("f", '{"n":1}\n{"n":2')
         self.db.execute(

@@ -1,0 +1,20 @@
+/*
+ * continuation.h
+ *	  Finds the known file that a text continues, where no inode tells.
+ */
+#ifndef JSONL_CONTINUATION_H
+#define JSONL_CONTINUATION_H
+
+#include "load/identity.h"
+
+/* *digest is of the text up to its position, and is taken on to the mark. */
+extern bool jsonl_continues(JsonlSource *text, const JsonlKnownFile *known,
+							uint64 *digest);
+
+/* An unclaimed one, or NULL if the file is new.  False if it is too soon to
+ * tell. */
+extern bool jsonl_find_continued(JsonlSurvey *survey, const char *path,
+								 JsonlSource *text,
+								 JsonlKnownFile **continued);
+
+#endif
