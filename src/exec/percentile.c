@@ -1,48 +1,65 @@
 /*
  * percentile.c
- *	  percentile_disc() and percentile_cont(), without sorting if memory
- *allows.
+ *	  percentile_disc() and percentile_cont(), without sorting.
  *
- * Until the end, a state's "value" points to an array of its first
- * "sum.integer" values, among which the wanted ones are then selected.  If the
- * arrays fill their memory, all values go through one sort by group and value.
- * Both are in the percentile's own context.
+ * The values of all groups are stored as they come, and then read a few times.
+ * Each pass counts them in buckets, to narrow the range of order keys in which
+ * each group's wanted value lies.  So memory grows only with the groups.  It
+ *is in the percentile's own context.
  */
 #include "postgres.h"
 
-#include "catalog/pg_operator.h"
 #include "executor/executor.h"
 #include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "port/pg_bitutils.h"
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
-#include "utils/tuplesort.h"
+#include "utils/tuplestore.h"
 #include "utils/typcache.h"
 
+#include "base/compat.h"
 #include "exec/percentile.h"
 #include "row/filter.h"
+
+#define FEWEST_BUCKETS 4
+#define MOST_BUCKETS 4096
+
+/* Until the end, a state's "value" is the number of its search. */
+typedef struct pg_attribute_packed() Entry
+{
+	uint32 search;
+	Datum value;
+}
+Entry;
+
+typedef struct Search
+{
+	int64 low;
+	int64 high;
+	int64 rank;		/* of the wanted value within that range, from 0 */
+	int64 *buckets; /* NULL once it is found */
+	int shift;		/* from a key, less "low", to its bucket */
+
+	/* Of the values in the range, in the last pass. */
+	int64 least;
+	int64 greatest;
+	Datum value;
+} Search;
 
 struct JsonlPercentile
 {
 	Oid type;
-	Oid less;
 	double fraction;
 	bool is_continuous;
 
 	MemoryContext context;
-	List *places;		  /* of the states that have an array */
-	Tuplesortstate *sort; /* or NULL */
+	List *places;			/* of the states with values, by search */
+	Tuplestorestate *store; /* a bytea of Entries for each batch; or NULL */
+	int64 entry_count;
 	TupleTableSlot *slot;
 };
-
-/* The values that the result lies between, from 0, and how far along it is. */
-typedef struct Ranks
-{
-	int64 low;
-	int64 high;
-	double share;
-} Ranks;
 
 static Oid
 sorted_type(const Aggref *call)
@@ -71,64 +88,19 @@ JsonlPercentile *
 jsonl_percentile_create(const Aggref *call)
 {
 	JsonlPercentile *percentile = palloc0(sizeof(JsonlPercentile));
-	TupleDesc pair = CreateTemplateTupleDesc(2);
+	TupleDesc entries = CreateTemplateTupleDesc(1);
 
 	percentile->type = sorted_type(call);
-	percentile->less = linitial_node(SortGroupClause, call->aggorder)->sortop;
 	percentile->fraction =
 		DatumGetFloat8(linitial_node(Const, call->aggdirectargs)->constvalue);
 	percentile->is_continuous =
 		call->aggfnoid == F_PERCENTILE_CONT_FLOAT8_FLOAT8;
 	percentile->context = AllocSetContextCreate(
-		CurrentMemoryContext, "jsonl_fdw percentile", ALLOCSET_DEFAULT_MINSIZE,
-		ALLOCSET_DEFAULT_INITSIZE, (Size) 256 * 1024);
-	TupleDescInitEntry(pair, 1, "place", INT4OID, -1, 0);
-	TupleDescInitEntry(pair, 2, "value", percentile->type, -1, 0);
-	percentile->slot = MakeSingleTupleTableSlot(pair, &TTSOpsMinimalTuple);
+		CurrentMemoryContext, "jsonl_fdw percentile", ALLOCSET_DEFAULT_SIZES);
+	TupleDescInitEntry(entries, 1, "entries", BYTEAOID, -1, 0);
+	TupleDescAttr(entries, 0)->attstorage = TYPSTORAGE_PLAIN;
+	percentile->slot = MakeSingleTupleTableSlot(entries, &TTSOpsMinimalTuple);
 	return percentile;
-}
-
-static void
-begin_sort(JsonlPercentile *percentile)
-{
-	AttrNumber columns[] = {1, 2};
-	Oid operators[] = {Int4LessOperator, percentile->less};
-	Oid collations[] = {InvalidOid, InvalidOid};
-	bool nulls_first[] = {false, false};
-
-	percentile->sort = tuplesort_begin_heap(
-		percentile->slot->tts_tupleDescriptor, lengthof(columns), columns,
-		operators, collations, nulls_first, work_mem, NULL, 0);
-}
-
-static void
-put_in_sort(JsonlPercentile *percentile, uint32 place, Datum value)
-{
-	TupleTableSlot *slot = ExecClearTuple(percentile->slot);
-
-	slot->tts_values[0] = Int32GetDatum((int32) place);
-	slot->tts_values[1] = value;
-	slot->tts_isnull[0] = slot->tts_isnull[1] = false;
-	tuplesort_puttupleslot(percentile->sort, ExecStoreVirtualTuple(slot));
-}
-
-/* An array's room is a power of two. */
-static inline void
-put_in_array(JsonlPercentile *percentile, JsonlPartial *state, uint32 place,
-			 Datum value)
-{
-	int64 held = state->sum.integer++;
-	Datum *array = (Datum *) DatumGetPointer(state->value);
-
-	if (held == 0)
-	{
-		array = palloc(sizeof(Datum));
-		percentile->places = lappend_int(percentile->places, (int) place);
-	}
-	else if ((held & (held - 1)) == 0)
-		array = repalloc_huge(array, 2 * held * sizeof(Datum));
-	array[held] = value;
-	state->value = PointerGetDatum(array);
 }
 
 void
@@ -136,12 +108,10 @@ jsonl_percentile_add(JsonlPercentile *percentile, const JsonlBatch *batch,
 					 JsonlVector vector, JsonlPartial *states,
 					 const uint32 *places)
 {
+	bytea *bytes = palloc(VARHDRSZ + batch->count * sizeof(Entry));
 	MemoryContext caller = MemoryContextSwitchTo(percentile->context);
+	int count = 0;
 
-	if (!percentile->sort &&
-		MemoryContextMemAllocated(percentile->context, false) >
-			get_hash_memory_limit())
-		begin_sort(percentile);
 	for (int i = 0; i < batch->count; i++)
 	{
 		int row = batch->rows[i];
@@ -149,141 +119,181 @@ jsonl_percentile_add(JsonlPercentile *percentile, const JsonlBatch *batch,
 
 		if (vector.nulls[row])
 			continue;
-		states[place].count++;
-		if (percentile->sort)
-			put_in_sort(percentile, place, vector.values[row]);
-		else
-			put_in_array(percentile, &states[place], place,
-						 vector.values[row]);
+		if (states[place].count++ == 0)
+		{
+			states[place].value = list_length(percentile->places);
+			percentile->places = lappend_int(percentile->places, (int) place);
+		}
+		((Entry *) VARDATA(bytes))[count++] =
+			(Entry){(uint32) states[place].value, vector.values[row]};
 	}
+	SET_VARSIZE(bytes, VARHDRSZ + count * sizeof(Entry));
+	if (!percentile->store)
+		percentile->store = tuplestore_begin_heap(false, false, work_mem);
+	tuplestore_putvalues(percentile->store,
+						 percentile->slot->tts_tupleDescriptor,
+						 &(Datum){PointerGetDatum(bytes)}, &(bool){false});
+	percentile->entry_count += count;
 	MemoryContextSwitchTo(caller);
 }
 
-static Ranks
-ranks_among(const JsonlPercentile *percentile, int64 count)
+static void
+count_entries(JsonlPercentile *percentile, Search *searches)
 {
-	double position =
-		percentile->is_continuous ?
-			percentile->fraction * (double) (count - 1) :
-			Max(ceil(percentile->fraction * (double) count) - 1, 0);
+	Oid type = percentile->type;
 
-	Assert(count > 0 && position < count);
-	return (Ranks){(int64) floor(position), (int64) ceil(position),
-				   position - floor(position)};
-}
-
-static Datum
-between(Ranks ranks, Datum low, Datum high)
-{
-	if (ranks.low == ranks.high)
-		return low;
-	return Float8GetDatum(DatumGetFloat8(low) +
-						  ranks.share *
-							  (DatumGetFloat8(high) - DatumGetFloat8(low)));
-}
-
-/* Hoare's selection, with pivots at random so that no order of input is slow.
- */
-static Datum
-select_value(Oid type, Datum *values, int64 count, int64 rank)
-{
-	uint64 chance = (uint64) MyStartTimestamp;
-	int64 first = 0;
-	int64 last = count - 1;
-
-	while (first < last)
+	tuplestore_rescan(percentile->store);
+	while (tuplestore_gettupleslot(percentile->store, true, false,
+								   percentile->slot))
 	{
-		int64 left = first;
-		int64 right = last;
-		int64 pivot;
+		const char *bytes =
+			DatumGetPointer(slot_getattr(percentile->slot, 1, &(bool){false}));
+		const Entry *entries = (const Entry *) VARDATA(bytes);
+		size_t count = (VARSIZE(bytes) - VARHDRSZ) / sizeof(Entry);
 
 		CHECK_FOR_INTERRUPTS();
-		chance = chance * UINT64CONST(0x9E3779B97F4A7C15) + 1;
-		pivot = jsonl_order_key(
-			type, values[first + (chance >> 24) % (last - first + 1)]);
-		while (left <= right)
+		for (size_t i = 0; i < count; i++)
 		{
-			Datum swapped;
+			Search *search = &searches[entries[i].search];
+			int64 key = jsonl_order_key(type, entries[i].value);
+			uint64 offset = (uint64) key - (uint64) search->low;
 
-			while (jsonl_order_key(type, values[left]) < pivot)
-				left++;
-			while (jsonl_order_key(type, values[right]) > pivot)
-				right--;
-			if (left > right)
-				break;
-			swapped = values[left];
-			values[left++] = values[right];
-			values[right--] = swapped;
+			if (offset > (uint64) search->high - (uint64) search->low ||
+				!search->buckets)
+				continue;
+			search->buckets[offset >> search->shift]++;
+			search->least = Min(search->least, key);
+			search->greatest = Max(search->greatest, key);
+			search->value = entries[i].value;
 		}
-		if (rank > right)
-			first = left;
-		if (rank < left)
-			last = right;
 	}
-	return values[rank];
 }
 
-static Datum
-result_from_array(const JsonlPercentile *percentile, Datum *values,
-				  int64 count)
+/* Go on with the bucket that has the wanted value, unless all are that one. */
+static bool
+narrow_search(Search *search)
 {
-	Ranks ranks = ranks_among(percentile, count);
-	Datum low = select_value(percentile->type, values, count, ranks.low);
+	uint64 bucket = 0;
+	uint64 width = (UINT64CONST(1) << search->shift) - 1;
+	int64 start;
 
-	/* What is greater now lies after it. */
-	return between(ranks, low,
-				   ranks.high == ranks.low ?
-					   low :
-					   select_value(percentile->type, values + ranks.high,
-									count - ranks.high, 0));
+	Assert(search->least <= search->greatest);
+	if (search->least == search->greatest)
+		return false;
+	while (search->rank >= search->buckets[bucket])
+		search->rank -= search->buckets[bucket++];
+	start = (int64) ((uint64) search->low + (bucket << search->shift));
+	search->low = Max(start, search->least);
+	search->high =
+		(int64) ((uint64) start +
+				 Min(width, (uint64) search->greatest - (uint64) start));
+	return true;
+}
+
+/* One pass for the open searches.  Returns how many of them are still open. */
+static int
+take_turn(JsonlPercentile *percentile, Search *searches, int *open, int count)
+{
+	uint64 room = Min(get_hash_memory_limit() / sizeof(int64),
+					  (uint64) percentile->entry_count) /
+				  count;
+	int bits =
+		pg_leftmost_one_pos64(Min(Max(room, FEWEST_BUCKETS), MOST_BUCKETS));
+	int64 *buckets = palloc_extended(((size_t) count << bits) * sizeof(int64),
+									 MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	int left = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		Search *search = &searches[open[i]];
+		uint64 span = (uint64) search->high - (uint64) search->low;
+
+		search->buckets = buckets + ((size_t) i << bits);
+		search->shift = Max(pg_leftmost_one_pos64(span | 1) + 1 - bits, 0);
+		search->least = PG_INT64_MAX;
+		search->greatest = PG_INT64_MIN;
+	}
+	count_entries(percentile, searches);
+	for (int i = 0; i < count; i++)
+	{
+		if (narrow_search(&searches[open[i]]))
+			open[left++] = open[i];
+		else
+			searches[open[i]].buckets = NULL;
+	}
+	pfree(buckets);
+	return left;
+}
+
+/* Where the result lies among so many values in order, from 0. */
+static double
+position_among(const JsonlPercentile *percentile, int64 count)
+{
+	if (percentile->is_continuous)
+		return percentile->fraction * (double) (count - 1);
+	return Max(ceil(percentile->fraction * (double) count) - 1, 0);
+}
+
+/* For each group, find the value at its position, rounded one way. */
+static Search *
+search_all(JsonlPercentile *percentile, const JsonlPartial *states,
+		   double (*to_rank)(double))
+{
+	int count = list_length(percentile->places);
+	Search *searches =
+		palloc_extended(count * sizeof(Search), MCXT_ALLOC_HUGE);
+	int *open = palloc_extended(count * sizeof(int), MCXT_ALLOC_HUGE);
+
+	for (int i = 0; i < count; i++)
+	{
+		int64 values = states[list_nth_int(percentile->places, i)].count;
+
+		searches[i] =
+			(Search){PG_INT64_MIN, PG_INT64_MAX,
+					 (int64) to_rank(position_among(percentile, values))};
+		open[i] = i;
+	}
+	while (count > 0)
+		count = take_turn(percentile, searches, open, count);
+	return searches;
 }
 
 static void
-take_results_from_sort(JsonlPercentile *percentile, JsonlPartial *states)
+set_results(JsonlPercentile *percentile, JsonlPartial *states)
 {
-	TupleTableSlot *slot = percentile->slot;
-	int64 rank = 0;
+	const Search *below = search_all(percentile, states, floor);
+	const Search *above = percentile->is_continuous ?
+							  search_all(percentile, states, ceil) :
+							  below;
 
-	tuplesort_performsort(percentile->sort);
-	while (tuplesort_gettupleslot(percentile->sort, true, false, slot, NULL))
+	for (int i = 0; i < list_length(percentile->places); i++)
 	{
-		JsonlPartial *state;
-		Ranks ranks;
+		JsonlPartial *state = &states[list_nth_int(percentile->places, i)];
+		double position = position_among(percentile, state->count);
+		double share = position - floor(position);
+		double low = DatumGetFloat8(below[i].value);
 
-		CHECK_FOR_INTERRUPTS();
-		slot_getallattrs(slot);
-		state = &states[DatumGetInt32(slot->tts_values[0])];
-		ranks = ranks_among(percentile, state->count);
-		if (rank == ranks.low)
-			state->value = slot->tts_values[1];
-		if (rank == ranks.high)
-			state->value = between(ranks, state->value, slot->tts_values[1]);
-		if (++rank == state->count)
-			rank = 0;
+		state->value =
+			share == 0 ?
+				below[i].value :
+				Float8GetDatum(low +
+							   share * (DatumGetFloat8(above[i].value) - low));
 	}
-	Assert(rank == 0);
 }
 
 void
 jsonl_percentile_finish(JsonlPercentile *percentile, JsonlPartial *states)
 {
-	ListCell *cell;
+	MemoryContext caller = MemoryContextSwitchTo(percentile->context);
 
-	foreach(cell, states ? percentile->places : NIL)
-	{
-		JsonlPartial *state = &states[lfirst_int(cell)];
-		Datum *values = (Datum *) DatumGetPointer(state->value);
-
-		if (!percentile->sort)
-			state->value = result_from_array(percentile, values, state->count);
-		for (int64 i = 0; percentile->sort && i < state->sum.integer; i++)
-			put_in_sort(percentile, lfirst_int(cell), values[i]);
-	}
-	if (percentile->sort && states)
-		take_results_from_sort(percentile, states);
-	if (percentile->sort)
-		tuplesort_end(percentile->sort);
-	percentile->sort = NULL;
+	if (states)
+		set_results(percentile, states);
+	MemoryContextSwitchTo(caller);
+	ExecClearTuple(percentile->slot);
+	if (percentile->store)
+		tuplestore_end(percentile->store);
+	percentile->store = NULL;
 	percentile->places = NIL;
+	percentile->entry_count = 0;
 	MemoryContextReset(percentile->context);
 }

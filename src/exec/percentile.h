@@ -1,7 +1,6 @@
 /*
  * percentile.h
- *	  percentile_disc() and percentile_cont(), without sorting if memory
- *allows.
+ *	  percentile_disc() and percentile_cont(), without sorting.
  */
 #ifndef JSONL_EXEC_PERCENTILE_H
 #define JSONL_EXEC_PERCENTILE_H
