@@ -4,6 +4,7 @@ import os
 
 from harness.inputs import gz, numbered, zst
 from harness.logs import LogTest
+from stand_in import StandIn
 
 MANY = 200_000
 
@@ -227,6 +228,18 @@ class Identity(LogTest):
         for host in "a", "b":
             self.table(filename=self.folder / host)
             self.loads(0)
+
+    def test_web_pages(self):
+        store = StandIn(self.folder)
+        self.addCleanup(store.close)
+        for kind, start in ("web", 0), ("plain", MANY):
+            self.table(filename=f"{store.address}/{kind}/{kind}.log")
+            self.write(f"{kind}.log", numbered(start, start + MANY - 1))
+            self.loads(MANY - 1)
+            self.loads(0)
+            self.append(f"{kind}.log", numbered(start + MANY - 1, start + MANY))
+            self.assertEqual(self.load(), (1, 1, 0, 0))
+        self.holds(range(2 * MANY))
 
     def test_partitions(self):
         self.table(filename=f"{self.folder}/**")

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 
+from harness.inputs import gz, numbered
 from harness.installation import give_to_server
 from harness.logs import LogTest
 
@@ -140,3 +141,63 @@ class Rotation(LogTest):
         self.holds(n for n in numbers if n % 97)
         rejected = "(SELECT split_part(raw, ' ', 1)::int AS n FROM bad) AS b"
         self.holds((n for n in numbers if n % 97 == 0), table=rejected)
+
+
+class Steps(LogTest):
+    """Rotation in slow motion, with a call or a scan between any two steps."""
+
+    options = {"live": "true"}
+
+    def write_some(self, name="app.log"):
+        count = self.chance.choice([0, 1, 2, 300])
+        self.append(name, numbered(self.written, self.written + count))
+        self.written += count
+
+    def pause(self):
+        if self.chance.random() < 0.4:
+            self.load(self.chance.choice(["", "", ", max_bytes => '20'"]))
+        if self.chance.random() < 0.2:
+            self.assertEqual(self.rows("SELECT count(n) FROM t"), [(self.written,)])
+
+    def write_slowly(self, name, content):
+        cuts = sorted(self.chance.randrange(len(content) + 1) for _ in range(2))
+        for start, stop in zip([0, *cuts], [*cuts, len(content)]):
+            self.append(name, content[start:stop])
+            self.pause()
+
+    def rotate(self):
+        log, first = self.folder / "app.log", self.folder / "app.log.1"
+        for number in range(self.rotations, 0, -1):
+            archive = self.folder / f"app.log.{number}.gz"
+            archive.rename(self.folder / f"app.log.{number + 1}.gz")
+            self.pause()
+        if self.chance.random() < 0.5:
+            log.rename(first)
+            self.pause()
+            self.write_some(first.name)
+        else:
+            self.write_slowly(first.name, log.read_bytes())
+        self.write(log.name, self.banner)
+        self.pause()
+        self.write_some()
+        self.write_slowly("app.log.1.gz", gz(first.read_bytes()))
+        first.unlink()
+        self.pause()
+        self.rotations += 1
+
+    def test_each_line_once(self):
+        for seed in range(SEED * 1000, SEED * 1000 + 5 * ROUNDS):
+            with self.subTest(seed=seed):
+                self.shell("rm -f *")
+                self.db.execute("TRUNCATE m; SELECT jsonl_forget('m')")
+                self.chance, self.written, self.rotations = random.Random(seed), 0, 0
+                self.banner = self.chance.choice([b"", b"{}\n", b"{}\n" * 500])
+                self.write("app.log", self.banner)
+                for _ in range(5):
+                    for _ in range(2):
+                        self.write_some()
+                        self.pause()
+                    self.rotate()
+                self.assertEqual(self.load()[3], 0)
+                self.db.execute("DELETE FROM m WHERE n IS NULL")
+                self.holds(range(self.written))
