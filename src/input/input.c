@@ -36,8 +36,7 @@ struct JsonlInput
 	MemoryContext buffer_context;
 	MemoryContext file_context;
 
-	/* Units claimed and not begun, a ring; the store expects the first ones.
-	 */
+	/* A ring of units claimed and not begun; the store expects the first. */
 	int64 ahead[MOST_AHEAD];
 	uint64 begun;
 	uint64 expected;

@@ -50,7 +50,7 @@ find_file(const JsonlLiveFolder *folder, const char *path)
 }
 
 static JsonlLiveFolder *
-list_once(const JsonlListingSpec *spec, int64 *folders_pruned)
+list_once(const JsonlListingSpec *spec)
 {
 	JsonlListing *listing = jsonl_listing_begin(
 		&(JsonlListingSpec){spec->pattern, spec->judge ? judge_folder : NULL,
@@ -68,7 +68,8 @@ list_once(const JsonlListingSpec *spec, int64 *folders_pruned)
 		folder->files[folder->count++] =
 			(JsonlLiveFile){jsonl_copy_file(&listed->file)};
 	}
-	*folders_pruned = jsonl_listing_take_pruned(listing, JSONL_ENTRY_FOLDER);
+	folder->folders_pruned =
+		jsonl_listing_take_pruned(listing, JSONL_ENTRY_FOLDER);
 	jsonl_listing_end(listing);
 	qsort(folder->files, folder->count, sizeof(JsonlLiveFile), compare_paths);
 	return folder;
@@ -179,7 +180,7 @@ choose_files(JsonlLiveFolder *folder, const JsonlListingSpec *spec)
 
 /* NULL if the files did not hold still.  An object store has no renames. */
 static JsonlLiveFolder *
-try_listing(const JsonlListingSpec *spec, bool is_retry, int64 *pruned)
+try_listing(const JsonlListingSpec *spec, bool is_retry)
 {
 	JsonlPattern *pattern = spec->pattern;
 	JsonlLiveFolder *folder;
@@ -187,26 +188,23 @@ try_listing(const JsonlListingSpec *spec, bool is_retry, int64 *pruned)
 	/* A file that is named outright has been examined once and for all. */
 	if (is_retry && pattern->only)
 		pattern->store->examine(pattern->store, pattern->only);
-	folder = list_once(spec, pruned);
+	folder = list_once(spec);
 	if (!pattern->store->is_remote &&
-		!agrees(folder, list_once(spec, pruned), is_retry))
+		!agrees(folder, list_once(spec), is_retry))
 		return NULL;
 	return choose_files(folder, spec) ? folder : NULL;
 }
 
 JsonlLiveFolder *
-jsonl_list_live(const JsonlListingSpec *spec, const JsonlOptions *options,
-				JsonlTally *tally)
+jsonl_list_live(const JsonlListingSpec *spec, const JsonlOptions *options)
 {
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw live files", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	JsonlLiveFolder *folder;
-	int64 pruned;
 
 	Assert(options->live);
-	for (int tries = 0; !(folder = try_listing(spec, tries > 0, &pruned));
-		 tries++)
+	for (int tries = 0; !(folder = try_listing(spec, tries > 0)); tries++)
 	{
 		if (tries == MOST_LISTINGS)
 			ereport(
@@ -222,8 +220,6 @@ jsonl_list_live(const JsonlListingSpec *spec, const JsonlOptions *options,
 	}
 	MemoryContextSwitchTo(caller);
 	folder->options = options;
-	if (tally)
-		jsonl_add_to_total(tally, JSONL_FOLDERS_PRUNED, pruned);
 	return folder;
 }
 
@@ -252,8 +248,7 @@ is_start_of(JsonlSource *part, JsonlSource *whole)
 	return true;
 }
 
-/* So it is an earlier log that happens to begin alike.  Archives keep times.
- */
+/* Then it is an earlier log that begins alike.  Archives keep their times. */
 static bool
 is_older(const JsonlFileState *file, const JsonlFileState *other)
 {
@@ -329,9 +324,10 @@ List *
 jsonl_live_files(const JsonlListingSpec *spec, const JsonlOptions *options,
 				 JsonlTally *tally)
 {
-	JsonlLiveFolder *folder = jsonl_list_live(spec, options, tally);
+	JsonlLiveFolder *folder = jsonl_list_live(spec, options);
 	List *files = NIL;
 
+	jsonl_add_to_total(tally, JSONL_FOLDERS_PRUNED, folder->folders_pruned);
 	jsonl_find_copies(folder);
 	for (int i = 0; i < folder->count; i++)
 	{

@@ -26,15 +26,12 @@ typedef struct JsonlLiveFolder
 	const JsonlOptions *options;
 	int count;
 	JsonlLiveFile *files;
+	int64 folders_pruned;
 } JsonlLiveFolder;
 
-/*
- * Only the files that the judge wants are opened, to take their fingerprints.
- * Pruned folders are counted in the tally, which may be NULL.
- */
+/* Only the files that the judge wants are opened, to take fingerprints. */
 extern JsonlLiveFolder *jsonl_list_live(const JsonlListingSpec *spec,
-										const JsonlOptions *options,
-										JsonlTally *tally);
+										const JsonlOptions *options);
 
 /* For a wanted file that is not empty. */
 extern bool jsonl_is_readable(const JsonlLiveFolder *folder,

@@ -224,10 +224,13 @@ jsonl_follow_file(JsonlPattern *pattern, const JsonlFile *file,
 	}
 	search.liveness->options = options;
 	if (!search.found)
+	{
 		jsonl_raise_changed(
 			search.liveness,
 			psprintf("file \"%s\"", jsonl_printable_name(file->path)),
 			"truncated or removed");
+		pg_unreachable();
+	}
 	search.found->liveness = search.liveness;
 	if (!file->state.fingerprint)
 		return search.found;

@@ -22,7 +22,7 @@ extern bool jsonl_text_is_plain(const JsonlSource *text);
  * How many stored bytes hold the text from an offset on.  For an archive that
  * is an estimate, but it is 0 only if there is no such text.
  */
-extern uint64 jsonl_text_left(JsonlSource *text, uint64 offset);
+extern uint64 jsonl_text_left(JsonlSource *source, uint64 offset);
 
 /* Less than "size" only at the end. */
 extern size_t jsonl_read_fully(JsonlSource *source, char *into, size_t size);

@@ -109,8 +109,7 @@ differ_in_partition(JsonlPattern *pattern, const char *path, const char *other)
 	return false;
 }
 
-/* Of the known files that it starts with, longest first, one of this kinship.
- */
+/* Of the known files that it starts with, one of this length and kinship. */
 static JsonlKnownFile *
 choose_kin(JsonlSurvey *survey, const char *path, List *matches, uint64 offset,
 		   JsonlKinship kinship, const JsonlKnownFile **namesake)

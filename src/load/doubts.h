@@ -15,8 +15,7 @@ typedef enum JsonlDoubt
 	JSONL_DOUBT_COUNT
 } JsonlDoubt;
 
-/* It starts as zeros.  Of each kind, one case is named and the rest counted.
- */
+/* It starts as zeros.  Of each kind, it names one case and counts all. */
 typedef struct JsonlDoubts
 {
 	struct

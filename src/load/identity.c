@@ -32,8 +32,7 @@
 
 #define NS_PER_SECOND INT64CONST(1000000000)
 
-/* Check all of a grown file if that is this little, or so many times its news.
- */
+/* A grown file is checked whole if that costs little beside loading it. */
 #define ALWAYS_CHECKED (UINT64CONST(1024) * 1024)
 #define CHECKED_PER_NEW_BYTE 4
 
@@ -207,7 +206,7 @@ jsonl_begin_survey(JsonlLoadProgress *progress, JsonlPattern *pattern,
 	clock_gettime(CLOCK_REALTIME_COARSE, &now);
 	survey->listed_at = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 	survey->folder = jsonl_list_live(
-		&(JsonlListingSpec){pattern, want_if_changed, survey}, options, NULL);
+		&(JsonlListingSpec){pattern, want_if_changed, survey}, options);
 	survey->arrivals =
 		palloc_extended(survey->folder->count * sizeof(JsonlArrival),
 						MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
@@ -260,8 +259,7 @@ jsonl_note_sighting(JsonlSurvey *survey, JsonlArrival *arrival)
 	arrival->known->file = arrival->live->file;
 	arrival->known->is_changed = true;
 
-	/* Another write within the clock's tick would leave the times as they are.
-	 */
+	/* Another write within the clock's tick would not change the times. */
 	state = &arrival->known->file.state;
 	tick = state->changed % NS_PER_SECOND == 0 ? 2 * NS_PER_SECOND : 0;
 	if (state->changed + tick >= survey->listed_at)

@@ -19,6 +19,6 @@ extern JsonlSource *jsonl_begin_increment(JsonlSource *text,
 										  const JsonlInputSpec *spec);
 
 /* Once it is read: move the mark, and return by how much. */
-extern uint64 jsonl_end_increment(JsonlSource *increment, bool took_open_line);
+extern uint64 jsonl_end_increment(JsonlSource *source, bool took_open_line);
 
 #endif

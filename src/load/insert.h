@@ -27,8 +27,7 @@ typedef struct JsonlTarget
 	List *columns;	   /* attribute numbers; the others get their defaults */
 	List *where;	   /* conditions that must all hold */
 
-	/* A JsonlOrigin for each of "columns", unless the reader has the table's.
-	 */
+	/* A JsonlOrigin for each of "columns"; NIL if numbered as the table is. */
 	List *origins;
 	int reader_width;
 } JsonlTarget;

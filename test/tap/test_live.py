@@ -145,6 +145,21 @@ class Live(LogTest):
                 self.shell(rotation)
                 self.assertEqual(self.rest_of_cursor(), list(range(1, 9000)))
 
+    def test_follows_a_file_below_a_location(self):
+        self.db.execute(
+            "DROP FOREIGN TABLE t; CREATE SERVER logs FOREIGN DATA WRAPPER jsonl_fdw"
+            f" OPTIONS (location '{self.folder}');"
+            "CREATE FOREIGN TABLE t (n int) SERVER logs"
+            " OPTIONS (files '*.log*', live 'true')"
+        )
+        self.write("a.log", numbered(0, 9))
+        self.write("b.log", numbered(9, 99))
+        self.loads(99)
+        self.open_cursor()
+        self.shell("gzip b.log")
+        self.assertEqual(self.rest_of_cursor(), list(range(1, 99)))
+        self.loads(0)
+
     def test_follows_ranges_into_an_archive(self):
         self.write("a", numbered(0, 1))
         self.write("b", numbered(1, MANY))
