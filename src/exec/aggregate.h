@@ -2,8 +2,7 @@
  * aggregate.h
  *	  Aggregation over a source of batches, either partial or final.
  *
- *	JsonlAggregate, or PostgreSQL's own  if results are partial, to combine
- *them
+ *	JsonlAggregate, or PostgreSQL's own  to combine partial results
  *	  -> Gather                          if there are workers
  *		-> JsonlAggregate                this, under fdw/aggregate_node.c
  *		  -> a scan                      gives batches, not rows

@@ -2,10 +2,10 @@
  * percentile.c
  *	  percentile_disc() and percentile_cont(), without sorting.
  *
- * The values of all groups are stored as they come, and then read a few times.
- * Each pass counts them in buckets, to narrow the range of order keys in which
- * each group's wanted value lies.  So memory grows only with the groups.  It
- *is in the percentile's own context.
+ * The values of all groups are stored as they come, and then read a few
+ * times.  Each pass counts them in buckets, to narrow the range of order keys
+ * in which each group's wanted value lies.  So memory grows only with the
+ * groups.  It is in the percentile's own context.
  */
 #include "postgres.h"
 
@@ -98,7 +98,6 @@ jsonl_percentile_create(const Aggref *call)
 	percentile->context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw percentile", ALLOCSET_DEFAULT_SIZES);
 	TupleDescInitEntry(entries, 1, "entries", BYTEAOID, -1, 0);
-	TupleDescAttr(entries, 0)->attstorage = TYPSTORAGE_PLAIN;
 	percentile->slot = MakeSingleTupleTableSlot(entries, &TTSOpsMinimalTuple);
 	return percentile;
 }
@@ -148,8 +147,8 @@ count_entries(JsonlPercentile *percentile, Search *searches)
 	{
 		const char *bytes =
 			DatumGetPointer(slot_getattr(percentile->slot, 1, &(bool){false}));
-		const Entry *entries = (const Entry *) VARDATA(bytes);
-		size_t count = (VARSIZE(bytes) - VARHDRSZ) / sizeof(Entry);
+		const Entry *entries = (const Entry *) VARDATA_ANY(bytes);
+		size_t count = VARSIZE_ANY_EXHDR(bytes) / sizeof(Entry);
 
 		CHECK_FOR_INTERRUPTS();
 		for (size_t i = 0; i < count; i++)

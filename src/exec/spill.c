@@ -3,7 +3,7 @@
  *	  Rows put by in temporary files, in parts that keep equal keys together.
  *
  * A file is a series of blocks, each of which is read back as one batch.  A
- *row is a flag for each column that is NULL, and then the other values, all
+ * row is a flag for each column that is NULL, and then the other values, all
  * aligned.  Everything is in the context that the spill was made in.
  */
 #include "postgres.h"

@@ -1,7 +1,6 @@
 /*
  * transition.c
- *	  Which of PostgreSQL's aggregates we can run, and calls of their
- *functions.
+ *	  Which aggregates we can run, and calls of their functions.
  *
  * The calls are in the context that they were prepared in.
  */

@@ -4,7 +4,7 @@
  *
  * Where the reader has left the array unbuilt, its elements stay so too, and
  * are only scanned.  Other arrays are evaluated and taken apart.  A batch
- *never outlasts the outer batch that it points into.
+ * never outlasts the outer batch that it points into.
  */
 #include "postgres.h"
 

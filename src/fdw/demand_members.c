@@ -2,9 +2,9 @@
  * demand_members.c
  *	  Finds what a query can see of a scan's jsonb columns.
  *
- * Every mention of the column in the query is looked at.  Under operators with
- * constant keys, only those members show; anywhere else, all does.  Results
- *are in the planner's memory.
+ * Every mention of the column in the query is looked at.  Under operators
+ * with constant keys, only those members show; anywhere else, all does.
+ * Results are in the planner's memory.
  */
 #include "postgres.h"
 

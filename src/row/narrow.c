@@ -3,9 +3,9 @@
  *	  Leaves out of a JSON value the members that a query cannot see.
  *
  * Building jsonb takes several times as long as scanning, and the scanner
- *finds members at no cost.  The operators give the same results on an object
- *made of just those, so they need not know.  All is in the context of the
- *reader.
+ * finds members at no cost.  The operators give the same results on an object
+ * made of just those, so they need not know.  All is in the context of the
+ * reader.
  */
 #include "postgres.h"
 

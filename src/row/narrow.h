@@ -8,8 +8,8 @@
  *	a List of DefElems		of an object, only the members that these name, and
  *							of each, what its "arg" says; all of anything else
  *
- * But if the only one is named JSONL_ELEMENTS, its "arg" is what shows of each
- *element of an array.
+ * But if the only one is named JSONL_ELEMENTS, its "arg" is what shows of
+ * each element of an array.
  */
 #ifndef JSONL_NARROW_H
 #define JSONL_NARROW_H
