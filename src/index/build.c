@@ -215,9 +215,11 @@ note_conversions(Builder *builder)
 
 	for (int i = 0; i < builder->columns->count; i++)
 	{
+		const JsonlColumn *column = &builder->columns->all[i];
+
 		nulled += jsonl_total(builder->tally, JSONL_VALUES_NULLED + i);
-		builder->block.is_zoned |= builder->columns->all[i].has_pending &&
-								   bms_is_member(i, with_times);
+		if (column->has_pending || (column->is_per_file && column->is_input))
+			builder->block.is_zoned |= bms_is_member(i, with_times);
 	}
 	builder->has_reported |= nulled != builder->values_nulled;
 	builder->values_nulled = nulled;

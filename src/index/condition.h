@@ -9,6 +9,7 @@
 #include "nodes/execnodes.h"
 
 #include "index/coverage.h"
+#include "row/top.h"
 
 typedef enum JsonlConditionKind
 {
@@ -65,8 +66,8 @@ extern bool jsonl_evaluate_operands(JsonlCondition *condition,
 extern void jsonl_judge_blocks(JsonlCondition *condition,
 							   const JsonlPack *pack,
 							   JsonlVerdictOnBlock *verdicts);
-extern void jsonl_rank_blocks(const struct JsonlTopN *top,
-							  const JsonlFacet *facet, const JsonlPack *pack,
+extern void jsonl_rank_blocks(const JsonlTopN *top, const JsonlFacet *facet,
+							  const JsonlPack *pack,
 							  JsonlVerdictOnBlock *verdicts);
 
 #endif

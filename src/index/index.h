@@ -7,6 +7,8 @@
  *	  pack         lays summaries out in the rows that storage keeps
  *	  coverage     matches stored blocks with listed files
  *	  condition    turns clauses into questions, which judge answers
+ *	  look_up      puts those together, for scan and estimate
+ *	  refresh      keeps what holds good, and has build read the rest
  *
  * The index must never change a result.  So a block is passed over only if its
  * file and the table are as they were, and reading it would report nothing.
@@ -59,8 +61,8 @@ typedef struct JsonlIndexEstimate
 } JsonlIndexEstimate;
 
 /*
- * From these JsonlFiles or, with none, from those that were indexed.  False if
- * the index covers none of them.
+ * estimate.c: from these JsonlFiles or, with none, from those that were
+ * indexed.  False if the index covers none of them.
  */
 extern bool jsonl_estimate_by_index(PlannerInfo *root, const JsonlShape *shape,
 									const JsonlOptions *options, List *clauses,

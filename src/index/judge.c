@@ -9,7 +9,6 @@
 #include "miscadmin.h"
 
 #include "index/condition.h"
-#include "row/top.h"
 
 typedef struct Judgement
 {

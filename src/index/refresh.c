@@ -98,20 +98,21 @@ choose_facets(JsonlBuildSpec *build, const Bitmapset *columns)
 /*
  * Whether any later change must show in what a listing tells.  A write within
  * the same tick of the clock would not, unless it can only add to the file.
+ * S3's tags come from the content, but a web server's often from the time.
  */
 static bool
-is_settled(const JsonlFile *file, const JsonlOptions *options, int64 now)
+is_settled(const JsonlBuildSpec *build, const JsonlFile *file, int64 now)
 {
 	const JsonlFileState *state = &file->state;
 	int64 changed = state->changed != 0 ? state->changed : state->modified;
 
 	if (state->size == JSONL_UNKNOWN_SIZE)
 		return false;
-	if (file->tag)
+	if (file->tag && (build->pattern->store->list || changed == 0))
 		return file->tag[0] == '"';
-	return changed != 0 &&
-		   (changed <= now - COARSEST_TICK ||
-			(options->live && !jsonl_is_named_as_compressed(file->path)));
+	return changed != 0 && (changed <= now - COARSEST_TICK ||
+							(build->options->live &&
+							 !jsonl_is_named_as_compressed(file->path)));
 }
 
 static void
@@ -131,7 +132,7 @@ find_new_files(Refresh *refresh, const JsonlStorage *storage, uint64 facets)
 
 		if (covered->is_whole)
 			continue;
-		if (is_settled(&covered->file, build->options, now))
+		if (is_settled(build, &covered->file, now))
 			build->files = lappend(build->files, covered);
 		else
 			covered->count = 0;
