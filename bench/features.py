@@ -168,9 +168,11 @@ def look_ups(line: Any) -> dict[str, str]:
 
 def index(data: Data) -> Iterator[Case]:
     logs = LOGS.over("logs~fourfold.jsonl")
+    many = LOGS.over(f"logs~{data.scaled(100_000)}.d")
     path = data.ensure(logs.file)
     # A file that has just changed is not indexed.
-    time.sleep(max(0, path.stat().st_mtime + 3 - time.time()))
+    made = max(path.stat().st_mtime, data.ensure(many.file).stat().st_mtime)
+    time.sleep(max(0, made + 3 - time.time()))
     build = "SELECT files_added FROM jsonl_index('t')"
 
     def indexed(task: Task) -> Task:
@@ -198,7 +200,6 @@ def index(data: Data) -> Iterator[Case]:
     ours = replace(whole, label=OURS, sql=build, answer=(whole.sql,), remark=size)
     yield Case("build", replace(ours, once=True), (whole,), 1 / 3, float_sums=True)
 
-    many = LOGS.over(f"logs~{data.scaled(100_000)}.d")
     ours = indexed(scan(data, many, "SELECT count(*) FROM t WHERE trace_id = '8'"))
     listing = "SELECT count(*) * 0 FROM jsonl_files('t')"
     yield Case("100000-files", ours, (scan(data, many, listing, "listing"),))

@@ -200,6 +200,16 @@ quals_may_skip(const JsonlRel *table, RelOptInfo *rel)
 	return true;
 }
 
+static List *
+pushed_top(PlannerInfo *root, const RelOptInfo *rel)
+{
+	const JsonlRel *table = rel->fdw_private;
+
+	return jsonl_enable_filter_pushdown && table->other_clauses == NIL ?
+			   jsonl_demanded_top(root, rel, table->shape) :
+			   NIL;
+}
+
 /* The index knows the rows.  Returns the share of them that will be read. */
 static double
 use_index(PlannerInfo *root, JsonlRel *table, RelOptInfo *rel)
@@ -210,10 +220,13 @@ use_index(PlannerInfo *root, JsonlRel *table, RelOptInfo *rel)
 													table->other_clauses :
 													NIL),
 		false);
-	JsonlIndexEstimate index;
+	JsonlIndexEstimate index = {
+		clauses, .top = jsonl_make_top(pushed_top(root, rel), table->shape)};
 
+	if (index.top)
+		index.selectivity = selectivity_of(root, table->pushed_clauses);
 	if ((input->sample == NIL && !input->is_guess) ||
-		!jsonl_estimate_by_index(root, table->shape, table->options, clauses,
+		!jsonl_estimate_by_index(root, table->shape, table->options,
 								 input->sample, &index))
 		return 1;
 	if (input->is_guess)
@@ -377,10 +390,7 @@ jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 		list_of_members(needed), list_of_members(counted),
 		makeInteger(root->tuple_fraction >= 1 || root->parse->limitCount),
 		table->pushed);
-	private = lappend(
-		private, jsonl_enable_filter_pushdown && table->other_clauses == NIL ?
-					 jsonl_demanded_top(root, rel, table->shape) :
-					 NIL);
+	private = lappend(private, pushed_top(root, rel));
 	private = lappend(
 		private, jsonl_enable_filter_pushdown ?
 					 jsonl_demanded_members(root, rel, table->shape, needed) :

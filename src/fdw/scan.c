@@ -62,10 +62,9 @@ make_filters(JsonlScan *scan)
 	return filters;
 }
 
-static JsonlTopN *
-make_top(const JsonlScan *scan, const JsonlShape *shape)
+JsonlTopN *
+jsonl_make_top(const List *items, const JsonlShape *shape)
 {
-	const List *items = list_nth(scan->private, JSONL_PRIVATE_TOP);
 	JsonlTopN *top;
 
 	if (items == NIL)
@@ -123,7 +122,8 @@ jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
 		.file_test =
 			jsonl_file_test_for(scan->file_clauses, shape, node->state),
 		.filters = make_filters(scan),
-		.top = make_top(scan, shape),
+		.top =
+			jsonl_make_top(list_nth(scan->private, JSONL_PRIVATE_TOP), shape),
 		.seen = list_seen(scan, shape),
 		.may_show_text = may_show_text};
 

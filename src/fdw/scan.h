@@ -55,6 +55,10 @@ extern JsonlScan *jsonl_scan_create(ScanState *node,
 extern void jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
 							   bool may_show_text);
 
+/* From JSONL_PRIVATE_TOP; NULL for NIL. */
+extern struct JsonlTopN *jsonl_make_top(const List *items,
+										const JsonlShape *shape);
+
 /* In the current context, with the options as they are now. */
 extern void jsonl_scan_open(JsonlScan *scan);
 extern TupleTableSlot *jsonl_scan_next_row(JsonlScan *scan);

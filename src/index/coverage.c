@@ -161,7 +161,8 @@ read_pack(void *argument, JsonlPack *pack)
 		files[i] = is_same_zone || !blocks[i].block.is_zoned ?
 					   jsonl_covered_file(coverage, blocks[i].file.path) :
 					   NULL;
-		verdicts[i] = (JsonlVerdictOnBlock){files[i] != NULL, PG_INT64_MIN};
+		verdicts[i] = (JsonlVerdictOnBlock){files[i] != NULL, PG_INT64_MIN,
+											PG_INT64_MAX};
 		is_needed |= files[i] != NULL;
 	}
 	if (is_needed && coverage->judge)

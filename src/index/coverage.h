@@ -10,7 +10,8 @@
 typedef struct JsonlVerdictOnBlock
 {
 	bool may_match;
-	int64 rank; /* of its best row, for ORDER BY */
+	int64 rank;		  /* of its best row, for ORDER BY */
+	int64 worst_rank; /* of a value, for estimates */
 } JsonlVerdictOnBlock;
 
 typedef struct JsonlKnownBlock

@@ -325,6 +325,24 @@ add_zone(Description *description)
 	}
 }
 
+/* A live file keeps its summaries when it grows, but not its time. */
+static bool
+has_unsteady_input(const JsonlDefinition *definition, const JsonlShape *shape,
+				   int column)
+{
+	Bitmapset *inputs =
+		jsonl_columns_in(shape, (Node *) shape->columns[column].generation);
+
+	for (int i = -1; (i = bms_next_member(inputs, i)) >= 0;)
+	{
+		if (shape->columns[i].options.meta == JSONL_META_MODIFIED &&
+			!jsonl_is_file_column(shape, column) &&
+			jsonl_table_options(shape->relid)->live)
+			return true;
+	}
+	return bms_overlap(inputs, definition->unsteady);
+}
+
 JsonlDefinition *
 jsonl_define_index(const JsonlShape *shape)
 {
@@ -354,8 +372,7 @@ jsonl_define_index(const JsonlShape *shape)
 	{
 		const JsonlColumnSpec *column = &shape->columns[i];
 
-		if (bms_overlap(jsonl_columns_in(shape, (Node *) column->generation),
-						definition->unsteady))
+		if (has_unsteady_input(definition, shape, i))
 			definition->unsteady = bms_add_member(definition->unsteady, i);
 		if (column->name && !bms_is_member(i, definition->unsteady) &&
 			!jsonl_is_file_column(shape, i))

@@ -60,43 +60,76 @@ take_census(const JsonlLookUp *index, JsonlIndexEstimate *estimate)
 	return census.files;
 }
 
+static int
+compare_worst_ranks(const ListCell *left, const ListCell *right)
+{
+	return jsonl_compare_keys(&((JsonlBlockSpan *) lfirst(left))->worst_rank,
+							  &((JsonlBlockSpan *) lfirst(right))->worst_rank);
+}
+
+/* A rank that so many of the rows which may match are sure to reach. */
+static int64
+rank_reached(List *spans, double rows)
+{
+	ListCell *cell;
+
+	list_sort(spans, compare_worst_ranks);
+	foreach(cell, spans)
+	{
+		const JsonlBlockSpan *span = lfirst(cell);
+
+		if (span->may_match && (rows -= (double) span->rows) <= 0)
+			return span->worst_rank;
+	}
+	return PG_INT64_MAX;
+}
+
 static bool
 sum_up(const JsonlCoverage *coverage, JsonlIndexEstimate *estimate)
 {
+	List *spans = NIL;
+	int64 worst = PG_INT64_MAX;
 	double all = 0;
 	double known = 0;
 	double skipped = 0;
 	double rows = 0;
-	double spans = 0;
+	ListCell *cell;
 
 	for (int i = 0; i < coverage->count; i++)
 	{
-		const JsonlCoveredFile *covered = &coverage->files[i];
-
-		all += (double) covered->file.state.size;
-		for (int next = 0; next < covered->count;)
+		all += (double) coverage->files[i].file.state.size;
+		for (int next = 0; next < coverage->files[i].count;)
 		{
-			JsonlBlockSpan span = jsonl_take_span(covered, &next);
-			double size = (double) (span.unit.stop - span.unit.start);
-
-			known += size;
-			spans++;
-			rows += (double) span.rows;
-			skipped += span.is_clean && !span.may_match ? size : 0;
+			spans = lappend(spans, palloc(sizeof(JsonlBlockSpan)));
+			*(JsonlBlockSpan *) llast(spans) =
+				jsonl_take_span(&coverage->files[i], &next);
 		}
+	}
+	if (estimate->top && estimate->selectivity > 0)
+		worst =
+			rank_reached(spans, estimate->top->limit / estimate->selectivity);
+	foreach(cell, spans)
+	{
+		const JsonlBlockSpan *span = lfirst(cell);
+		double size = (double) (span->unit.stop - span->unit.start);
+
+		known += size;
+		rows += (double) span->rows;
+		if (span->is_clean && (!span->may_match || span->unit.rank > worst))
+			skipped += size;
 	}
 	if (known == 0)
 		return false;
 	estimate->rows_per_byte = rows / known;
-	estimate->spans_per_byte = spans / known;
+	estimate->spans_per_byte = list_length(spans) / known;
 	estimate->share_read = 1 - skipped / all;
 	return true;
 }
 
 bool
 jsonl_estimate_by_index(PlannerInfo *root, const JsonlShape *shape,
-						const JsonlOptions *options, List *clauses,
-						List *files, JsonlIndexEstimate *estimate)
+						const JsonlOptions *options, List *files,
+						JsonlIndexEstimate *estimate)
 {
 	JsonlLookUp *index =
 		ActiveSnapshotSet() ?
@@ -109,7 +142,6 @@ jsonl_estimate_by_index(PlannerInfo *root, const JsonlShape *shape,
 	if (!index)
 		return false;
 	caller = MemoryContextSwitchTo(index->context);
-	*estimate = (JsonlIndexEstimate){0};
 	if (files == NIL)
 		files = take_census(index, estimate);
 	else if (options->live)
@@ -118,9 +150,10 @@ jsonl_estimate_by_index(PlannerInfo *root, const JsonlShape *shape,
 		 i += (list_length(files) - 1) / MOST_ESTIMATED + 1)
 		chosen = lappend(chosen, list_nth(files, i));
 	index->condition = jsonl_condition_for(
-		(List *) estimate_expression_value(root, (Node *) clauses),
+		(List *) estimate_expression_value(root, (Node *) estimate->clauses),
 		index->definition, NULL);
 	index->expressions = CreateStandaloneExprContext();
+	jsonl_ask_for_top(index, estimate->top);
 	is_covered = sum_up(jsonl_look_up(index, chosen), estimate);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(index->context);

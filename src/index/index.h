@@ -53,6 +53,11 @@ extern void jsonl_index_rescan(JsonlIndexScan *scan);
 
 typedef struct JsonlIndexEstimate
 {
+	/* The caller sets these. */
+	List *clauses;
+	double selectivity;
+	const struct JsonlTopN *top; /* or NULL */
+
 	double files; /* of the index, if none were given */
 	double bytes;
 	double rows_per_byte;  /* as stored */
@@ -65,7 +70,7 @@ typedef struct JsonlIndexEstimate
  * indexed.  False if the index covers none of them.
  */
 extern bool jsonl_estimate_by_index(PlannerInfo *root, const JsonlShape *shape,
-									const JsonlOptions *options, List *clauses,
-									List *files, JsonlIndexEstimate *estimate);
+									const JsonlOptions *options, List *files,
+									JsonlIndexEstimate *estimate);
 
 #endif

@@ -186,6 +186,16 @@ jsonl_judge_blocks(JsonlCondition *condition, const JsonlPack *pack,
 		verdicts[i].may_match = blocks[i];
 }
 
+static int64
+rank_of_bound(const JsonlTopN *top, const JsonlSummary *summary,
+			  JsonlSide side)
+{
+	Assert(summary->is_bounded[side] == summary->has_values);
+	return jsonl_top_rank(
+		top, jsonl_sign_extended(top->type, summary->bounds[side]),
+		!summary->has_values);
+}
+
 void
 jsonl_rank_blocks(const JsonlTopN *top, const JsonlFacet *facet,
 				  const JsonlPack *pack, JsonlVerdictOnBlock *verdicts)
@@ -197,9 +207,10 @@ jsonl_rank_blocks(const JsonlTopN *top, const JsonlFacet *facet,
 	{
 		const JsonlSummary *summary = &packed->summaries[i];
 
-		Assert(summary->is_bounded[best] == summary->has_values);
-		verdicts[i].rank = jsonl_top_rank(
-			top, jsonl_sign_extended(top->type, summary->bounds[best]),
-			!summary->has_values || (summary->has_nulls && top->nulls_first));
+		verdicts[i].rank = summary->has_nulls && top->nulls_first ?
+							   jsonl_top_rank(top, 0, true) :
+							   rank_of_bound(top, summary, best);
+		verdicts[i].worst_rank =
+			rank_of_bound(top, summary, JSONL_UPPER - best);
 	}
 }

@@ -49,6 +49,15 @@ jsonl_open_index(const JsonlShape *shape, const JsonlOptions *options,
 	return index;
 }
 
+void
+jsonl_ask_for_top(JsonlLookUp *index, const JsonlTopN *top)
+{
+	if (top)
+		index->top_facet =
+			jsonl_find_facet(index->definition, top->column, InvalidOid);
+	index->top = index->top_facet ? top : NULL;
+}
+
 static void
 judge_pack(void *argument, const JsonlPack *pack,
 		   JsonlVerdictOnBlock *verdicts)
@@ -93,11 +102,13 @@ jsonl_take_span(const JsonlCoveredFile *covered, int *next)
 						   .is_clean = true};
 
 	span.unit.rank = PG_INT64_MAX;
+	span.worst_rank = PG_INT64_MIN;
 	do
 	{
 		const JsonlKnownBlock *known = &covered->blocks[(*next)++];
 
 		span.rows += known->block.rows;
+		span.worst_rank = Max(span.worst_rank, known->verdict.worst_rank);
 		span.is_clean &= known->block.is_clean;
 		span.may_match |= known->verdict.may_match;
 		if (known->verdict.may_match)

@@ -33,6 +33,7 @@ typedef struct JsonlBlockSpan
 {
 	JsonlUnit unit; /* but for its file */
 	int64 rows;
+	int64 worst_rank;
 	bool is_clean;
 	bool may_match;
 } JsonlBlockSpan;
@@ -41,6 +42,9 @@ typedef struct JsonlBlockSpan
 extern JsonlLookUp *jsonl_open_index(const JsonlShape *shape,
 									 const JsonlOptions *options,
 									 const Bitmapset *used, Snapshot snapshot);
+
+/* Rank blocks for this, which may be NULL, if its column has summaries. */
+extern void jsonl_ask_for_top(JsonlLookUp *index, const JsonlTopN *top);
 
 /* Judge the blocks of these JsonlFiles. */
 extern JsonlCoverage *jsonl_look_up(JsonlLookUp *index, List *files);

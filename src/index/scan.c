@@ -177,10 +177,7 @@ jsonl_index_scan_create(JsonlReaderSpec *spec, List *clauses, PlanState *node)
 	index->live_store = spec->options->live ? spec->pattern->store : NULL;
 	index->condition = jsonl_condition_for(clauses, index->definition, node);
 	index->expressions = CreateExprContext(node->state);
-	if (spec->top)
-		index->top_facet =
-			jsonl_find_facet(index->definition, spec->top->column, InvalidOid);
-	index->top = index->top_facet ? spec->top : NULL;
+	jsonl_ask_for_top(index, spec->top);
 
 	scan = palloc(sizeof(JsonlIndexScan));
 	*scan = (JsonlIndexScan){index, spec->pattern->store->is_remote,

@@ -88,6 +88,8 @@ class Index(Indexing, ScanTest):
             [(9001,), (6,)],
         )
         self.assertEqual(self.plan("TABLE t")["Plan"]["Plan Rows"], ROWS)
+        for query in "TABLE t ORDER BY n LIMIT 3", "SELECT * FROM t WHERE n > 19990":
+            self.assertLess(self.nodes(query, "Foreign Scan")[0]["Plan Rows"], 999)
         self.db.execute("SET jsonl_fdw.enable_index = off")
         self.assert_reads_all("SELECT n FROM t WHERE n = 5", [(5,)])
 
@@ -219,6 +221,19 @@ class Index(Indexing, ScanTest):
         self.write("f", numbered(-2 * ROWS, 0))
         self.assert_reads_all("SELECT n FROM t WHERE n = -39999", [(-39999,)])
         self.assertEqual(self.index(), (1, 1))
+
+    def test_a_live_file_has_a_new_time_in_its_old_rows(self):
+        columns = (
+            "n int, m timestamp OPTIONS (meta 'modified'),"
+            " u timestamp GENERATED ALWAYS AS (m + n * interval '1 us') STORED"
+        )
+        path = self.table(numbered(0, ROWS), columns, live="true")
+        os.utime(path, (1e9, 1e9))
+        self.index()
+        with path.open("ab") as file:
+            file.write(numbered(0, 1))
+        query = "SELECT count(*) FROM t WHERE u > '2002-01-01'"
+        self.assert_reads_all(query, [(ROWS + 1,)])
 
     def test_it_is_transactional_and_goes_with_its_table(self):
         self.table(filename=self.node.files / "plain")
