@@ -66,7 +66,7 @@ validate_column(List *definitions)
 {
 	JsonlColumnOptions options = jsonl_default_column_options;
 
-	jsonl_apply_column_options(&options, definitions);
+	jsonl_apply_column_options(&options, definitions, JSONL_ON_COLUMN);
 
 	if (options.datetime_format)
 		jsonl_check_datetime_format(options.datetime_format);

@@ -122,14 +122,15 @@ jsonl_percent_encode(const char *string, const char *kept)
 	return encoded;
 }
 
-size_t
+char *
 jsonl_percent_decode(char *string)
 {
 	char *out = string;
 
 	for (const char *at = string; *at; at++)
 	{
-		if (*at == '%' && isxdigit((uint8) at[1]) && isxdigit((uint8) at[2]))
+		if (*at == '%' && isxdigit((uint8) at[1]) && isxdigit((uint8) at[2]) &&
+			!starts_with(at, JSONL_ENCODED_NUL))
 		{
 			*out++ = (char) strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
 			at += 2;
@@ -138,7 +139,7 @@ jsonl_percent_decode(char *string)
 			*out++ = *at;
 	}
 	*out = '\0';
-	return out - string;
+	return string;
 }
 
 /* A step is ".." if one of the "endings", or nothing, follows the dots. */
@@ -163,16 +164,13 @@ static bool
 url_stays_below(const char *relative)
 {
 	char *path = pstrdup(relative);
-	size_t length = strlen(path);
 
-	for (int i = 0; i < MOST_DECODINGS; i++)
+	for (int i = 0; i < MOST_DECODINGS && !strstr(path, JSONL_ENCODED_NUL);
+		 i++)
 	{
-		size_t before = length;
+		size_t before = strlen(path);
 
-		length = jsonl_percent_decode(path);
-		if (length != strlen(path))
-			return false;
-		if (length == before)
+		if (strlen(jsonl_percent_decode(path)) == before)
 			return jsonl_fits_header(path) && !strpbrk(path, "\xC0\xC1") &&
 				   !has_step_up(path, "/\\", "/\\;?# ");
 	}

@@ -41,8 +41,9 @@ extern void jsonl_refuse_way_out(const char *path);
 /* Encode all bytes but letters, digits, "-._~" and those to be "kept". */
 extern char *jsonl_percent_encode(const char *string, const char *kept);
 
-/* Decode each %XX in place, and return the new length. */
-extern size_t jsonl_percent_decode(char *string);
+/* Decode each %XX in place, but for this one, which no string could hold. */
+#define JSONL_ENCODED_NUL "%00"
+extern char *jsonl_percent_decode(char *string);
 
 /* Whether it can go into a request's header. */
 extern bool jsonl_fits_header(const char *value);

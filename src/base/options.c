@@ -10,9 +10,7 @@
 #include "foreign/foreign.h"
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
-#include "utils/jsonb.h"
 
 #include "base/address.h"
 #include "base/options.h"
@@ -341,125 +339,15 @@ jsonl_mapping_options(List *definitions)
 	return options;
 }
 
-static void
-apply_to_column(JsonlColumnOptions *options, List *definitions,
-				JsonlPlace place)
+void
+jsonl_apply_column_options(JsonlColumnOptions *options, List *definitions,
+						   JsonlPlace place)
 {
 	apply_definitions(options, definitions, place);
 	refuse_together((options->key != NULL) + (options->path != NULL) +
 						(options->meta != JSONL_META_NONE) +
 						(options->partition != NULL),
 					"key, path, meta and partition");
-}
-
-void
-jsonl_apply_column_options(JsonlColumnOptions *options, List *definitions)
-{
-	apply_to_column(options, definitions, JSONL_ON_COLUMN);
-}
-
-/* A NULL name stands for the whole option. */
-static void
-explain_columns(void *name)
-{
-	if (name)
-		errcontext("column \"%s\" in option \"columns\"", (char *) name);
-	else
-		errhint(
-			"Write the option \"columns\" like {\"at\": {\"datetime_format\": \"epoch_ms\"}, \"doc\": {\"path\": \"$\"}}.");
-}
-
-static JsonbIterator *
-open_object(const JsonbValue *value)
-{
-	JsonbIterator *members;
-	JsonbValue ignored;
-
-	if (value->type != jbvBinary ||
-		!JsonContainerIsObject(value->val.binary.data))
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			 errmsg(
-				 "invalid value for option \"columns\": it must be an object of objects")));
-	members = JsonbIteratorInit(value->val.binary.data);
-	JsonbIteratorNext(&members, &ignored, true);
-	return members;
-}
-
-/* Returns its key, or NULL at the end. */
-static char *
-next_member(JsonbIterator **members, JsonbValue *value)
-{
-	JsonbValue key;
-
-	if (JsonbIteratorNext(members, &key, true) != WJB_KEY)
-		return NULL;
-	JsonbIteratorNext(members, value, true);
-	return pnstrdup(key.val.string.val, key.val.string.len);
-}
-
-static List *
-definitions_in(const JsonbValue *object)
-{
-	JsonbIterator *members = open_object(object);
-	List *definitions = NIL;
-	JsonbValue value;
-	char *name;
-
-	while ((name = next_member(&members, &value)) != NULL)
-	{
-		if (value.type != jbvString)
-			ereport(
-				ERROR,
-				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				 errmsg(
-					 "invalid value for option \"columns\": the value of \"%s\" is not a string",
-					 name)));
-		definitions = lappend(
-			definitions,
-			makeDefElem(name,
-						(Node *) makeString(pnstrdup(value.val.string.val,
-													 value.val.string.len)),
-						-1));
-	}
-	return definitions;
-}
-
-List *
-jsonl_named_column_options(const JsonlOptions *options)
-{
-	ErrorContextCallback callback = {error_context_stack, explain_columns};
-	JsonlPlace place =
-		options->place == JSONL_ON_IMPORT  ? JSONL_ON_INFERRED_COLUMN :
-		options->place == JSONL_ON_COPY_TO ? JSONL_ON_EXPORTED_COLUMN :
-											 JSONL_ON_COLUMN;
-	JsonbValue value = {.type = jbvBinary};
-	JsonbIterator *members;
-	List *columns = NIL;
-	char *name;
-
-	if (!options->columns)
-		return NIL;
-	error_context_stack = &callback;
-	value.val.binary.data =
-		&DatumGetJsonbP(
-			 DirectFunctionCall1(jsonb_in, CStringGetDatum(options->columns)))
-			 ->root;
-	members = open_object(&value);
-	while ((name = next_member(&members, &value)) != NULL)
-	{
-		JsonlNamedColumn *column = palloc(sizeof(JsonlNamedColumn));
-
-		*column = (JsonlNamedColumn){name, definitions_in(&value),
-									 jsonl_default_column_options};
-		callback.arg = name;
-		apply_to_column(&column->options, column->definitions, place);
-		callback.arg = NULL;
-		columns = lappend(columns, column);
-	}
-	error_context_stack = callback.previous;
-	return columns;
 }
 
 void
@@ -511,7 +399,7 @@ jsonl_column_options(Oid relid, AttrNumber attnum)
 {
 	JsonlColumnOptions options = jsonl_default_column_options;
 
-	jsonl_apply_column_options(&options,
-							   GetForeignColumnOptions(relid, attnum));
+	jsonl_apply_column_options(
+		&options, GetForeignColumnOptions(relid, attnum), JSONL_ON_COLUMN);
 	return options;
 }

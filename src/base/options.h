@@ -169,7 +169,7 @@ extern const JsonlColumnOptions jsonl_default_column_options;
 extern void jsonl_apply_options(JsonlOptions *options, List *definitions,
 								JsonlPlace place);
 extern void jsonl_apply_column_options(JsonlColumnOptions *options,
-									   List *definitions);
+									   List *definitions, JsonlPlace place);
 
 extern JsonlMappingOptions jsonl_mapping_options(List *definitions);
 
@@ -179,7 +179,7 @@ extern void jsonl_apply_server(JsonlOptions *options, Oid server_id);
 /* Set a filename that was not written as an option. */
 extern void jsonl_set_filename(JsonlOptions *options, const char *filename);
 
-/* The option "columns", checked, as a list of JsonlNamedColumn. */
+/* columns_option.c: that option, checked, as a list of JsonlNamedColumn. */
 extern List *jsonl_named_column_options(const JsonlOptions *options);
 
 /* Raise unless they name a file or a program. */

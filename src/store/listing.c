@@ -9,71 +9,29 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/hsearch.h"
 #include "utils/memutils.h"
 
 #include "base/encoding.h"
-#include "common/hashfn.h"
-#include "store/listing.h"
+#include "store/listing_walk.h"
 
 #define SAMPLE_SIZE 500
 
 /* A folder costs as much to look into as this many files do. */
 #define FILES_PER_FOLDER 40
 
-/* An entry that the pattern takes. */
-typedef struct Match
-{
-	JsonlListed listed; /* a folder's path ends with a slash */
-	JsonlEntry *entry;
-	List *states; /* within it; NIL for a file */
-	JsonlVerdict verdict;
-} Match;
-
-typedef struct Folder
-{
-	struct Folder *outer;
-	MemoryContext context;
-	const Match *match;
-	const char *top; /* the last folder that the pattern named outright */
-	bool is_named;	 /* no wildcard has a part in its matches */
-	bool is_linked;	 /* the way from the pattern's top has a link */
-	int budget;		 /* its share of the sample */
-	List *matches;
-	int taken;
-} Folder;
-
-/* A file that a link has led to, under the same partition values. */
-typedef struct Target
-{
-	uint64 device;
-	uint64 inode;
-	uint64 values;
-} Target;
-
-struct JsonlListing
-{
-	JsonlListingSpec spec;
-	JsonlStore *store;
-	MemoryContext context;
-	Folder *folder;
-	HTAB *targets;
-	int64 pruned[JSONL_ENTRY_SPECIAL];
-};
-
-static Match *
+static JsonlMatch *
 make_match(JsonlEntry *entry, List *states)
 {
-	Match *match = palloc(sizeof(Match));
+	JsonlMatch *match = palloc(sizeof(JsonlMatch));
 
-	*match = (Match){{entry->file, 1}, entry, states};
+	*match = (JsonlMatch){{entry->file, 1}, entry, states};
 	if (states)
 		match->listed.file.path = psprintf("%s/", entry->file.path);
 	return match;
 }
 
 static void
-match_entry(Folder *folder, JsonlEntry *entry, List *states)
+match_entry(JsonlFolder *folder, JsonlEntry *entry, List *states)
 {
 	const char *name =
 		entry->file.path + strlen(folder->match->listed.file.path);
@@ -90,7 +48,8 @@ match_entry(Folder *folder, JsonlEntry *entry, List *states)
 /* Only a path's last name need be asked about: the rest can only be folders.
  */
 static void
-match_by_name(JsonlListing *listing, Folder *folder, JsonlPatternState *state)
+match_by_name(JsonlListing *listing, JsonlFolder *folder,
+			  JsonlPatternState *state)
 {
 	const JsonlPatternPart *part = state->part;
 	JsonlEntry *entry = palloc0(sizeof(JsonlEntry));
@@ -126,7 +85,7 @@ common_prefix(List *states)
 
 /* Whether a folder is listed, or only asked about by names. */
 static bool
-needs_listing(const JsonlStore *store, const Match *folder, bool *is_deep)
+needs_listing(const JsonlStore *store, const JsonlMatch *folder, bool *is_deep)
 {
 	bool has_wildcard = false;
 	ListCell *cell;
@@ -149,7 +108,7 @@ find_matches(void *argument)
 {
 	JsonlListing *listing = argument;
 	JsonlStore *store = listing->store;
-	Folder *folder = listing->folder;
+	JsonlFolder *folder = listing->folder;
 	List *states = folder->match->states;
 	bool is_deep;
 	bool has_wildcard = needs_listing(store, folder->match, &is_deep);
@@ -173,7 +132,7 @@ find_matches(void *argument)
 
 /* Tell the store what find_matches() will ask of a folder. */
 static void
-announce_folder(JsonlStore *store, const Match *match)
+announce_folder(JsonlStore *store, const JsonlMatch *match)
 {
 	const char *path = match->listed.file.path;
 	bool is_deep;
@@ -198,13 +157,13 @@ announce_folder(JsonlStore *store, const Match *match)
 static int
 compare_matches(const ListCell *left, const ListCell *right)
 {
-	return strcmp(((Match *) lfirst(left))->listed.file.path,
-				  ((Match *) lfirst(right))->listed.file.path);
+	return strcmp(((JsonlMatch *) lfirst(left))->listed.file.path,
+				  ((JsonlMatch *) lfirst(right))->listed.file.path);
 }
 
 /* Alternatives may overlap. */
 static void
-sort_matches(Folder *folder)
+sort_matches(JsonlFolder *folder)
 {
 	List *distinct = NIL;
 	ListCell *cell;
@@ -212,129 +171,19 @@ sort_matches(Folder *folder)
 	list_sort(folder->matches, compare_matches);
 	foreach(cell, folder->matches)
 	{
-		Match *last = distinct ? llast(distinct) : NULL;
+		JsonlMatch *last = distinct ? llast(distinct) : NULL;
 
 		if (last && compare_matches(list_last_cell(distinct), cell) == 0)
-			last->states =
-				list_concat(last->states, ((Match *) lfirst(cell))->states);
+			last->states = list_concat(last->states,
+									   ((JsonlMatch *) lfirst(cell))->states);
 		else
 			distinct = lappend(distinct, lfirst(cell));
 	}
 	folder->matches = distinct;
 }
 
-static void
-examine(JsonlListing *listing, Match *match)
-{
-	if (!match->entry->is_examined)
-		listing->store->examine(listing->store, match->entry);
-	match->listed.file.state = match->entry->file.state;
-	match->listed.file.tag = match->entry->file.tag;
-}
-
 static bool
-is_same_file(const JsonlFileState *left, const JsonlFileState *right)
-{
-	return left->device == right->device && left->inode == right->inode;
-}
-
-static bool
-leads_into_loop(JsonlListing *listing, const Match *match)
-{
-	for (Folder *outer = listing->folder;
-		 outer && *outer->match->listed.file.path; outer = outer->outer)
-	{
-		JsonlEntry entry = {.file = {outer->match->listed.file.path}};
-
-		listing->store->examine(listing->store, &entry);
-		if (is_same_file(&entry.file.state, &match->entry->file.state))
-			return true;
-		if (outer->is_named)
-			break;
-	}
-	return false;
-}
-
-static bool
-is_listed_as(const JsonlPattern *pattern, const char *path)
-{
-	size_t length = strlen(pattern->top);
-
-	return strncmp(path, pattern->top, length) == 0 &&
-		   jsonl_pattern_accept(pattern->states, path + length);
-}
-
-/* Whether the pattern also reaches a link's target by its own name. */
-static bool
-has_listed_target(JsonlListing *listing, const Match *match, const char *real,
-				  const char *top)
-{
-	JsonlEntry entry = {.file = {psprintf("%s.", top)}};
-	const char *real_top =
-		listing->store->resolve(listing->store, &entry, NULL);
-
-	if (path_is_prefix_of_path(real_top, real))
-		real = psprintf("%s%s", top, real + strlen(real_top) + 1);
-	return strcmp(real, match->listed.file.path) != 0 &&
-		   is_listed_as(listing->spec.pattern, real);
-}
-
-/* Pruning may hide a link with other values, so such a link does not count. */
-static bool
-is_new_target(JsonlListing *listing, const Match *match)
-{
-	const JsonlFile *file = &match->listed.file;
-	Target target = {file->state.device, file->state.inode, 0};
-	HASHCTL control = {.keysize = sizeof(Target),
-					   .entrysize = sizeof(Target),
-					   .hcxt = listing->context};
-	ListCell *cell;
-	bool found;
-
-	foreach(cell, jsonl_path_values(listing->spec.pattern, file->path))
-	{
-		const char *value = ((JsonlPathValue *) lfirst(cell))->value;
-
-		if (value)
-			target.values =
-				hash_bytes_extended((const unsigned char *) value,
-									(int) strlen(value), target.values);
-	}
-	if (!listing->targets)
-		listing->targets = hash_create("jsonl_fdw links", 64, &control,
-									   HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-	hash_search(listing->targets, &target, HASH_ENTER, &found);
-	return !found;
-}
-
-/* False if it would give again what another path gives. */
-static bool
-follow_link(JsonlListing *listing, Match *match)
-{
-	const Folder *folder = listing->folder;
-	bool is_trusted =
-		folder->is_named || !match->entry->is_link || listing->spec.is_sample;
-	const char *real;
-
-	examine(listing, match);
-
-	/* Reading it will raise the error. */
-	if (match->entry->file.state.error)
-		return true;
-	real = listing->store->resolve(listing->store, match->entry,
-								   is_trusted ? NULL : folder->top);
-	if (match->states)
-		return folder->is_named || !leads_into_loop(listing, match);
-
-	/* The two differ where braces name a folder, which may be a link. */
-	return !has_listed_target(listing, match, real, folder->top) &&
-		   !has_listed_target(listing, match, real,
-							  listing->spec.pattern->top) &&
-		   is_new_target(listing, match);
-}
-
-static bool
-judge(JsonlListing *listing, Match *match, const JsonlFileState *state)
+judge(JsonlListing *listing, JsonlMatch *match, const JsonlFileState *state)
 {
 	const JsonlListingSpec *spec = &listing->spec;
 
@@ -352,29 +201,30 @@ judge(JsonlListing *listing, Match *match, const JsonlFileState *state)
  * a filter could choose which of two links to it is read.
  */
 static bool
-is_wanted_by_path(JsonlListing *listing, Match *match)
+is_wanted_by_path(JsonlListing *listing, JsonlMatch *match)
 {
 	bool is_linked = match->entry->is_link || listing->folder->is_linked;
 
 	match->verdict = listing->folder->match->verdict;
 	if (match->states)
 		return judge(listing, match, NULL) &&
-			   (!is_linked || follow_link(listing, match));
-	return (!is_linked || follow_link(listing, match)) &&
+			   (!is_linked || jsonl_follow_link(listing, match));
+	return (!is_linked || jsonl_follow_link(listing, match)) &&
 		   judge(listing, match, NULL);
 }
 
 static bool
-is_wanted_by_state(JsonlListing *listing, Match *match)
+is_wanted_by_state(JsonlListing *listing, JsonlMatch *match)
 {
 	bool was_link = match->entry->is_link;
 
 	if (match->states)
 		return true;
-	examine(listing, match);
+	jsonl_examine_match(listing, match);
 
 	/* A file may have been swapped for a link since its folder was read. */
-	if (match->entry->is_link && !was_link && !follow_link(listing, match))
+	if (match->entry->is_link && !was_link &&
+		!jsonl_follow_link(listing, match))
 		return false;
 	return match->listed.file.state.error ||
 		   judge(listing, match, &match->listed.file.state);
@@ -382,7 +232,7 @@ is_wanted_by_state(JsonlListing *listing, Match *match)
 
 static void
 keep_matches(JsonlListing *listing,
-			 bool (*is_wanted)(JsonlListing *listing, Match *match))
+			 bool (*is_wanted)(JsonlListing *listing, JsonlMatch *match))
 {
 	List *kept = NIL;
 	ListCell *cell;
@@ -398,7 +248,7 @@ keep_matches(JsonlListing *listing,
 
 /* The one wanted file might be in any folder that is not wholly wanted. */
 static bool
-can_stand_for_others(const Match *match, bool is_folder)
+can_stand_for_others(const JsonlMatch *match, bool is_folder)
 {
 	return (match->states != NIL) == is_folder &&
 		   match->verdict == JSONL_ALL_WANTED;
@@ -406,7 +256,7 @@ can_stand_for_others(const Match *match, bool is_folder)
 
 /* Keep evenly spread files, or folders, and return how many. */
 static int
-thin_out(Folder *folder, bool is_folder, int most)
+thin_out(JsonlFolder *folder, bool is_folder, int most)
 {
 	List *kept = NIL;
 	int64 count = 0;
@@ -419,7 +269,7 @@ thin_out(Folder *folder, bool is_folder, int most)
 		return (int) count;
 	foreach(cell, folder->matches)
 	{
-		Match *match = lfirst(cell);
+		JsonlMatch *match = lfirst(cell);
 
 		if (can_stand_for_others(match, is_folder))
 		{
@@ -434,17 +284,17 @@ thin_out(Folder *folder, bool is_folder, int most)
 }
 
 static void
-enter_folder(JsonlListing *listing, const Match *match)
+enter_folder(JsonlListing *listing, const JsonlMatch *match)
 {
-	Folder *outer = listing->folder;
+	JsonlFolder *outer = listing->folder;
 	MemoryContext context =
 		AllocSetContextCreate(outer ? outer->context : listing->context,
 							  "jsonl_fdw folder", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Folder *folder = listing->folder = palloc(sizeof(Folder));
+	JsonlFolder *folder = listing->folder = palloc(sizeof(JsonlFolder));
 
-	*folder =
-		(Folder){outer, context, match, .is_named = !outer || outer->is_named};
+	*folder = (JsonlFolder){outer, context, match,
+							.is_named = !outer || outer->is_named};
 	folder->top = folder->is_named ? match->listed.file.path : outer->top;
 	folder->is_linked = outer && (outer->is_linked || match->entry->is_link);
 	folder->budget = outer ? outer->budget : SAMPLE_SIZE;
@@ -477,7 +327,7 @@ prepare_pattern(void *pattern)
 
 /* A file that is named outright is listed as if in a folder of its own. */
 static void
-list_only_file(JsonlListing *listing, Match *match)
+list_only_file(JsonlListing *listing, JsonlMatch *match)
 {
 	if (match->entry->kind == JSONL_ENTRY_SPECIAL && !listing->spec.is_sample)
 		ereport(
@@ -489,7 +339,7 @@ list_only_file(JsonlListing *listing, Match *match)
 	if (match->entry->kind != JSONL_ENTRY_FILE ||
 		!is_wanted_by_state(listing, match))
 		return;
-	listing->folder = palloc0(sizeof(Folder));
+	listing->folder = palloc0(sizeof(JsonlFolder));
 	listing->folder->matches = list_make1(match);
 }
 
@@ -501,7 +351,7 @@ jsonl_listing_begin(const JsonlListingSpec *spec)
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	JsonlListing *listing = palloc0(sizeof(JsonlListing));
 	JsonlPattern *pattern = spec->pattern;
-	Match *first = palloc0(sizeof(Match));
+	JsonlMatch *first = palloc0(sizeof(JsonlMatch));
 
 	*listing = (JsonlListing){*spec, pattern->store, context};
 	if (spec->is_sample)
@@ -511,7 +361,7 @@ jsonl_listing_begin(const JsonlListingSpec *spec)
 	if (pattern->only)
 		first = make_match(pattern->only, NIL);
 	else
-		*first = (Match){{{pattern->top}, 1}, NULL, pattern->states};
+		*first = (JsonlMatch){{{pattern->top}, 1}, NULL, pattern->states};
 	first->verdict = spec->judge ? JSONL_FOLDERS_DECIDE : JSONL_ALL_WANTED;
 	if (pattern->only)
 		list_only_file(listing, first);
@@ -527,9 +377,9 @@ jsonl_listing_begin(const JsonlListingSpec *spec)
 const JsonlListed *
 jsonl_listing_next(JsonlListing *listing)
 {
-	for (Folder *folder; (folder = listing->folder) != NULL;)
+	for (JsonlFolder *folder; (folder = listing->folder) != NULL;)
 	{
-		Match *match;
+		JsonlMatch *match;
 
 		if (folder->taken == list_length(folder->matches))
 		{

@@ -6,31 +6,13 @@
  */
 #include "postgres.h"
 
-#include "json/strings.h"
+#include "base/address.h"
 #include "store/pattern.h"
 
-/* %00 stays as it is, since no name or value could hold it. */
 static char *
 decode(const char *start, const char *end)
 {
-	char *decoded = palloc(end - start + 1);
-	char *out = decoded;
-
-	while (start < end)
-	{
-		const unsigned char *bytes = (const unsigned char *) start;
-		bool has_digits = end - start >= 3 && bytes[0] == '%' &&
-						  jsonl_hex_digits[bytes[1]] &&
-						  jsonl_hex_digits[bytes[2]];
-		int code = has_digits ? (jsonl_hex_digits[bytes[1]] & 15) * 16 +
-									(jsonl_hex_digits[bytes[2]] & 15) :
-								0;
-
-		*out++ = (char) (code ? code : *start);
-		start += code ? 3 : 1;
-	}
-	*out = '\0';
-	return decoded;
+	return jsonl_percent_decode(pnstrdup(start, end - start));
 }
 
 const JsonlPathValue *

@@ -48,13 +48,11 @@ path_of_key(const Listing *listing, char *key, bool is_encoded)
 		refuse_listing(listing, "an entry without a key");
 	else if (is_encoded)
 	{
-		size_t length;
-
+		if (strstr(key, JSONL_ENCODED_NUL))
+			refuse_listing(listing, "a key with a NUL byte");
 		for (char *plus = key; (plus = strchr(plus, '+')) != NULL;)
 			*plus = ' ';
-		length = jsonl_percent_decode(key);
-		if (length != strlen(key))
-			refuse_listing(listing, "a key with a NUL byte");
+		jsonl_percent_decode(key);
 	}
 	path = psprintf("%s%s", listing->bucket->root, key);
 	if (strncmp(path, listing->prefix, strlen(listing->prefix)) != 0)
