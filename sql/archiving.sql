@@ -92,6 +92,21 @@ INSERT INTO filled DEFAULT VALUES;
 CALL jsonl_archive('filled0', 'years/2031/filled0', 'lake');
 TABLE filled;
 
+-- The session's style of dates, default privileges and a server's parser change nothing.
+CREATE TABLE timed (at timestamptz, big numeric) PARTITION BY RANGE (at);
+CREATE TABLE timed0 PARTITION OF timed FOR VALUES FROM ('2031-01-01') TO ('2031-02-01');
+INSERT INTO timed VALUES ('2031-01-01 00:10', 1e30);
+BEGIN;
+ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC, regress_jsonl_reader;
+ALTER SERVER lake OPTIONS (ADD parser 'json-c');
+SET LOCAL timezone = 'Asia/Kolkata';
+SET LOCAL datestyle = 'SQL, DMY';
+CALL jsonl_archive('timed0', 'timed0', 'lake');
+COMMIT;
+SELECT * FROM timed WHERE at < '2031-01-01 01:00';
+SELECT pg_get_expr(relpartbound, oid) AS bound, has_table_privilege('regress_jsonl_reader', oid, 'SELECT') AS reads
+FROM pg_class WHERE relname = 'timed0';
+
 -- The archive follows later changes to the table.
 ALTER TABLE v RENAME "Page's" TO url;
 ALTER TABLE v ADD kind int DEFAULT 7;

@@ -65,8 +65,9 @@ AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE SUPPORT jsonl_read_support;
 COMMENT ON FUNCTION jsonl_read IS 'the rows of JSON Lines files, without a table';
 
 -- The settings let it see every row, and every digit when it compares.
+-- Bounds and rows pass through text, which is exact only under these settings.
 CREATE PROCEDURE jsonl_archive(partition regclass, path text, server text DEFAULT NULL)
-SET row_security = off SET extra_float_digits = 3
+SET row_security = off SET extra_float_digits = 3 SET datestyle = ISO
 AS 'MODULE_PATHNAME' LANGUAGE C;
 
 COMMENT ON PROCEDURE jsonl_archive IS 'moves a partition to a file, and leaves a foreign table in its place';

@@ -12,6 +12,7 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
+#include "base/address.h"
 #include "base/encoding.h"
 
 /* Converting a piece at a time bounds the room that it may need. */
@@ -143,8 +144,17 @@ const char *
 jsonl_printable_name(const char *name)
 {
 	JsonlText bytes = {name, strlen(name)};
+	bool is_server_text = jsonl_server_takes_utf8() ||
+						  jsonl_scheme_of(name) == JSONL_SCHEME_LOCAL;
 
-	if (pg_verifymbstr(name, (int) bytes.length, true))
+	if (is_server_text && pg_verifymbstr(name, (int) bytes.length, true))
 		return name;
 	return jsonl_printable(bytes);
+}
+
+const char *
+jsonl_path_for_store(const char *path, const char *base)
+{
+	return jsonl_scheme_of(base) == JSONL_SCHEME_LOCAL ? path :
+														 jsonl_to_utf8(path);
 }

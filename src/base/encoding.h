@@ -22,7 +22,11 @@ extern bool jsonl_to_server(JsonlText *text);
 /* Any bytes as a server string, with \xNN for those that it cannot hold. */
 extern char *jsonl_printable(JsonlText bytes);
 
-/* The same for a file's name, taken to be in the server's encoding. */
+/* The same for a path: a file's is in the server's encoding, a URL in UTF-8.
+ */
 extern const char *jsonl_printable_name(const char *name);
+
+/* The other way: server text as a path, or part of one, where "base" is. */
+extern const char *jsonl_path_for_store(const char *path, const char *base);
 
 #endif

@@ -1,7 +1,6 @@
 /*
  * archive.c
- *	  jsonl_archive(): moves a partition's rows to a file, and reads them
- *there.
+ *	  jsonl_archive(): moves a partition's rows to a file.
  *
  * Export, read back and compare, then swap.  Only the swap locks the parent.
  * Each step is SQL that runs with the caller's privileges.  The file belongs
@@ -12,7 +11,6 @@
 #include "access/genam.h"
 #include "access/table.h"
 #include "access/transam.h"
-#include "catalog/objectaddress.h"
 #include "catalog/partition.h"
 #include "executor/spi.h"
 #include "foreign/foreign.h"
@@ -51,6 +49,16 @@ typedef struct NewFile
 	TransactionId owner;
 } NewFile;
 
+#define GRANTEE                                                               \
+	"CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::pg_catalog.regrole::pg_catalog.text END"
+
+/* The statements that take back what default privileges gave on table %s. */
+static const char *const defaults_query =
+	"SELECT COALESCE(pg_catalog.string_agg(pg_catalog.format('REVOKE ALL ON %%s FROM %%s',"
+	"  oid::pg_catalog.regclass, " GRANTEE "), ';'), '')"
+	" FROM pg_catalog.pg_class, pg_catalog.aclexplode(relacl)"
+	" WHERE oid = %s::pg_catalog.regclass AND grantee <> relowner";
+
 /* The statements that give a new table the owner and grants of table %u. */
 static const char *const rights_query =
 	"SELECT pg_catalog.string_agg(statement, ';') FROM pg_catalog.pg_class c, LATERAL ("
@@ -59,8 +67,7 @@ static const char *const rights_query =
 	"  UNION ALL"
 	"  SELECT pg_catalog.format('GRANT %%s %%s ON %%s TO %%s %%s',"
 	"    privilege_type, list, c.oid::pg_catalog.regclass,"
-	"    CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::pg_catalog.regrole::pg_catalog.text END,"
-	"    CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)"
+	"    " GRANTEE ", CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)"
 	"  FROM (SELECT '', c.relacl UNION ALL"
 	"    SELECT pg_catalog.format('(%%I)', attname), attacl FROM pg_catalog.pg_attribute"
 	"    WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) a (list, acl),"
@@ -101,14 +108,6 @@ refuse_table(const char *name, const char *reason)
 					errdetail_internal("%s", reason)));
 }
 
-static void
-require_owner(Relation table)
-{
-	if (!jsonl_has_owner_privileges(table))
-		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE,
-					   RelationGetRelationName(table));
-}
-
 /* The swap would find these too, but only after all the work. */
 static void
 check_parent(const Archive *archive, Oid parent_id)
@@ -116,7 +115,7 @@ check_parent(const Archive *archive, Oid parent_id)
 	Relation parent = table_open(parent_id, AccessShareLock);
 	ListCell *cell;
 
-	require_owner(parent);
+	jsonl_require_owner(parent);
 	foreach(cell, RelationGetIndexList(parent))
 	{
 		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
@@ -162,7 +161,7 @@ hold_partition(Archive *archive)
 	Relation table = table_open(archive->relid, AccessShareLock);
 	Oid parent_id;
 
-	require_owner(table);
+	jsonl_require_owner(table);
 	archive->name = pstrdup(RelationGetRelationName(table));
 	if (table->rd_rel->relkind != RELKIND_RELATION ||
 		!table->rd_rel->relispartition)
@@ -229,7 +228,7 @@ choose_file(Archive *archive, JsonlOptions *options, char *server,
 			 errmsg(
 				 "the path of an archive must not have wildcards or braces")));
 	archive->clauses = psprintf(
-		"SERVER %s OPTIONS (%s %s, missing 'default', reject 'raise', layout 'lines')",
+		"SERVER %s OPTIONS (%s %s, missing 'default', reject 'raise', layout 'lines', parser 'strict')",
 		quote_identifier(server), options->is_confined ? "files" : "filename",
 		quote_literal_cstr(path));
 }
@@ -384,6 +383,7 @@ swap_partition(const Archive *archive)
 	run(psprintf("CREATE FOREIGN TABLE %s PARTITION OF %s %s %s",
 				 archive->table, archive->parent, bound, archive->clauses));
 	pin_keys(archive, archive->table);
+	run(ask(psprintf(defaults_query, quote_literal_cstr(archive->table))));
 	run(rights);
 
 	/* It has inherited more than the probe had, which a scan might refuse. */

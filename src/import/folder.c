@@ -7,7 +7,6 @@
 #include "postgres.h"
 
 #include "foreign/fdwapi.h"
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
 #include "base/encoding.h"
@@ -71,13 +70,21 @@ open_folder(const JsonlOptions *options, const char *name)
 		ereport(
 			ERROR,
 			(errcode_for_file_access(),
-			 errmsg("could not open directory \"%s\": %m", path),
+			 errmsg("could not open directory \"%s\": %m",
+					jsonl_printable_name(path)),
 			 errhint(
 				 "The schema's name is a folder's path.  For one file or a pattern, use the option \"%s\".",
 				 option)));
 	}
 	return (Folder){options, store,
 					strcmp(path, "/") == 0 ? path : psprintf("%s/", path)};
+}
+
+/* As server text, with escapes for whatever that cannot hold. */
+static const char *
+name_below(const char *folder, const char *path)
+{
+	return jsonl_printable_name(path) + strlen(jsonl_printable_name(folder));
 }
 
 /* A damaged data file must be reported by the reader, not left out. */
@@ -195,9 +202,9 @@ static bool
 survey_folder(const Folder *folder, const char *name, JsonlImport *import)
 {
 	const JsonlOptions *options = folder->options;
-	const char *below =
-		import->filename +
-		(options->is_confined ? 0 : strlen(folder->store->base));
+	const char *base = folder->store->base;
+	const char *below = jsonl_path_for_store(import->filename, base) +
+						(options->is_confined ? 0 : strlen(base));
 	List *files = jsonl_list_files(jsonl_pattern_create(folder->store, below));
 	int step = folder->store->is_remote ?
 				   list_length(files) / JSONL_MOST_JUDGED + 1 :
@@ -249,8 +256,9 @@ import_for(const Folder *folder, const Entry *entry)
 {
 	const JsonlOptions *options = folder->options;
 	JsonlStore *store = folder->store;
-	const char *name =
-		entry->path + (options->is_confined ? strlen(store->base) : 0);
+	const char *name = options->is_confined ?
+						   name_below(store->base, entry->path) :
+						   jsonl_printable_name(entry->path);
 	char *escaped = jsonl_escape_pattern(name);
 	JsonlImport *import = palloc(sizeof(JsonlImport));
 
@@ -281,7 +289,8 @@ import_for(const Folder *folder, const Entry *entry)
 	if (strcmp(entry->name, entry->natural_name) != 0)
 		ereport(NOTICE,
 				(errmsg("\"%s\" becomes table \"%s\", as \"%s\" is taken",
-						entry->path, entry->name, entry->natural_name)));
+						jsonl_printable_name(entry->path), entry->name,
+						entry->natural_name)));
 	return import;
 }
 
@@ -299,7 +308,7 @@ jsonl_folder_imports(const JsonlOptions *options, const char *path,
 	foreach(cell, listed)
 	{
 		JsonlEntry *found = lfirst(cell);
-		const char *name = found->file.path + strlen(folder.path);
+		const char *name = name_below(folder.path, found->file.path);
 
 		if (jsonl_is_hidden_name(name))
 		{
@@ -307,7 +316,10 @@ jsonl_folder_imports(const JsonlOptions *options, const char *path,
 				statement->list_type != FDW_IMPORT_SCHEMA_LIMIT_TO)
 				pass_over(found->file.path, "has a hidden name");
 		}
-		else if (pg_verifymbstr(name, (int) strlen(name), true))
+		else if (*name == '\0')
+			pass_over(found->file.path, "has keys with a slash too many");
+		else if (strcmp(jsonl_path_for_store(name, folder.path),
+						found->file.path + strlen(folder.path)) == 0)
 			entries = lappend(entries, make_entry(&folder, found, name));
 		else
 			pass_over(found->file.path,

@@ -70,6 +70,8 @@ read_header(JsonlAnswer *answer, const char *line)
 	}
 	else if ((value = header_value(line, "x-amz-bucket-region")) != NULL)
 		strlcpy(answer->region, value, sizeof(answer->region));
+	else if ((value = header_value(line, JSONL_MARK_HEADER)) != NULL)
+		strlcpy(answer->mark, value, sizeof(answer->mark));
 	else if ((value = header_value(line, "Content-Range")) != NULL)
 		read_content_range(answer, value);
 }

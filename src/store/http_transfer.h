@@ -12,6 +12,9 @@
 
 #define JSONL_NANOSECONDS INT64CONST(1000000000)
 
+/* By this an upload knows the object that it made. */
+#define JSONL_MARK_HEADER "x-amz-meta-jsonl-upload"
+
 typedef enum JsonlHttpStatus
 {
 	JSONL_HTTP_OK = 200,
@@ -41,6 +44,7 @@ typedef struct JsonlRequest
 	const char *query;	/* encoded and sorted, or NULL */
 	bool is_for_bucket; /* the file's path is only for messages */
 	bool is_exclusive;	/* refused if the file exists */
+	const char *mark;	/* for the object that it makes, or NULL */
 	const char *body;
 	size_t body_length;
 	const char *root; /* of the XML that a sound answer holds, or NULL */
@@ -59,6 +63,7 @@ typedef struct JsonlAnswer
 	char phrase[64];
 	char tag[256];
 	char region[64];
+	char mark[64];
 	bool has_range;
 	uint64 first; /* the offset of the body's next byte */
 	uint64 size;  /* of the whole file, or JSONL_UNKNOWN_SIZE */

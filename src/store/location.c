@@ -11,6 +11,7 @@
 #include "utils/syscache.h"
 
 #include "base/address.h"
+#include "base/encoding.h"
 #include "store/http_transfer.h"
 #include "store/local.h"
 #include "store/location.h"
@@ -40,6 +41,7 @@ folder_of_location(const char *location, char **query)
 {
 	int length;
 
+	location = jsonl_path_for_store(location, location);
 	if (jsonl_scheme_of(location) == JSONL_SCHEME_HTTP)
 		location = jsonl_split_query(location, query);
 	length = (int) strlen(location);
@@ -48,6 +50,7 @@ folder_of_location(const char *location, char **query)
 	return psprintf("%.*s/", length, location);
 }
 
+/* "query" is the location's. */
 static JsonlStore *
 open_remote_store(const JsonlOptions *options, const char *base,
 				  const char *query)
@@ -56,11 +59,14 @@ open_remote_store(const JsonlOptions *options, const char *base,
 	char *ignored;
 	JsonlStore *store;
 
+	if (options->query)
+		query = psprintf("%s%s%s", query ? query : "", query ? "&" : "",
+						 jsonl_to_utf8(options->query));
 	if (jsonl_scheme_of(base) == JSONL_SCHEME_S3)
 		store = jsonl_s3_store(base, options, &mapping);
 	else
 		store = jsonl_http_store(
-			query ? pstrdup(query) : NULL,
+			query,
 			options->location ?
 				folder_of_location(options->location, &ignored) :
 				NULL,
@@ -73,7 +79,7 @@ open_remote_store(const JsonlOptions *options, const char *base,
 static JsonlStore *
 open_location(const JsonlOptions *options, const char **pattern)
 {
-	const char *path = options->filename;
+	const char *path;
 	char *query = NULL;
 	char *base;
 
@@ -86,10 +92,12 @@ open_location(const JsonlOptions *options, const char **pattern)
 				 "Give server \"%s\" a location, or use the option \"filename\".",
 				 GetForeignServer(options->server_id)->servername)));
 	base = folder_of_location(options->location, &query);
+	path = jsonl_path_for_store(options->filename, base);
 	if (is_absolute_path(path) ||
 		jsonl_scheme_of(path) != JSONL_SCHEME_LOCAL ||
 		!jsonl_stays_below(path, jsonl_scheme_of(base)))
-		jsonl_refuse_way_out(path);
+		jsonl_refuse_way_out(
+			jsonl_path_for_store(options->filename, options->filename));
 
 	/* Only a file system knows "." for the folder itself. */
 	while (path[0] == '.' && (path[1] == '/' || path[1] == '\0'))
@@ -97,21 +105,19 @@ open_location(const JsonlOptions *options, const char **pattern)
 	*pattern = path;
 	if (jsonl_scheme_of(base) == JSONL_SCHEME_LOCAL)
 		return jsonl_folder_store(base);
-	if (options->query)
-		query =
-			query ? psprintf("%s&%s", query, options->query) : options->query;
 	return open_remote_store(options, base, query);
 }
 
 JsonlStore *
 jsonl_open_store(const JsonlOptions *options, const char **pattern)
 {
-	const char *path = options->filename;
+	const char *path;
 	size_t length;
 
 	if (options->is_confined)
 		return open_location(options, pattern);
-	*pattern = path;
+	*pattern = path =
+		jsonl_path_for_store(options->filename, options->filename);
 	if (jsonl_scheme_of(path) == JSONL_SCHEME_LOCAL)
 		return jsonl_local_store();
 
@@ -122,5 +128,5 @@ jsonl_open_store(const JsonlOptions *options, const char **pattern)
 		length = strcspn(path, "/") + 1;
 	*pattern = path + length + (path[length] == '/');
 	return open_remote_store(options, psprintf("%.*s/", (int) length, path),
-							 options->query);
+							 NULL);
 }

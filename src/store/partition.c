@@ -67,9 +67,12 @@ jsonl_path_values(JsonlPattern *pattern, const char *path)
 	}
 	foreach(cell, jsonl_pattern_captures(pattern, path))
 	{
-		if (!jsonl_find_path_value(values,
-								   ((JsonlPathValue *) lfirst(cell))->name))
-			values = lappend(values, lfirst(cell));
+		JsonlPathValue *capture = palloc(sizeof(JsonlPathValue));
+
+		*capture = *(JsonlPathValue *) lfirst(cell);
+		capture->name = jsonl_pattern_utf8(pattern, capture->name);
+		if (!jsonl_find_path_value(values, capture->name))
+			values = lappend(values, capture);
 	}
 	return values;
 }

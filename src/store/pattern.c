@@ -85,8 +85,7 @@ add_captures(List *captures, const char *text, const char *name)
 		for (end = start;
 			 name[end] && fnmatch(from_here + 1, name + end, 0) != 0;)
 			end++;
-		capture->name =
-			jsonl_to_utf8(pnstrdup(at + 2, capture_length(at) - 3));
+		capture->name = pnstrdup(at + 2, capture_length(at) - 3);
 		capture->value = pnstrdup(name + start, end - start);
 		captures = lappend(list_copy(captures), capture);
 		name += end;
@@ -218,10 +217,17 @@ jsonl_pattern_captures(JsonlPattern *pattern, const char *path)
 	return shared;
 }
 
+const char *
+jsonl_pattern_utf8(const JsonlPattern *pattern, const char *text)
+{
+	return pattern->store->is_remote ? text : jsonl_to_utf8(text);
+}
+
 bool
 jsonl_pattern_may_capture(const JsonlPattern *pattern, const char *name)
 {
-	return strstr(pattern->text, psprintf("${%s}", name)) != NULL;
+	return strstr(jsonl_pattern_utf8(pattern, pattern->text),
+				  psprintf("${%s}", name)) != NULL;
 }
 
 /* An absolute path starts with a part whose name is empty. */

@@ -64,6 +64,10 @@ extern JsonlPatternState *jsonl_pattern_accept(List *states, const char *path);
  */
 extern List *jsonl_pattern_captures(JsonlPattern *pattern, const char *path);
 
+/* Some of the pattern's text, such as a capture's name, as UTF-8. */
+extern const char *jsonl_pattern_utf8(const JsonlPattern *pattern,
+									  const char *text);
+
 /* Whether it has a ${name} of this name. */
 extern bool jsonl_pattern_may_capture(const JsonlPattern *pattern,
 									  const char *name);

@@ -127,6 +127,8 @@ jsonl_sign_request(JsonlTransfer *transfer, const char *url,
 	add_covered(transfer, &covered, "host", pnstrdup(host, path - host));
 	add_covered(transfer, &covered, "x-amz-content-sha256", body_hash);
 	add_covered(transfer, &covered, "x-amz-date", stamp);
+	if (request->mark)
+		add_covered(transfer, &covered, JSONL_MARK_HEADER, request->mark);
 	if (signer->credentials.token)
 		add_covered(transfer, &covered, "x-amz-security-token",
 					signer->credentials.token);

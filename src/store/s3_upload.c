@@ -9,6 +9,8 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
 
 #include "base/address.h"
 #include "base/encoding.h"
@@ -39,6 +41,7 @@ typedef struct Upload
 	MemoryContext context;
 	JsonlRequest request; /* what all of its requests share */
 	bool may_replace;
+	const char *mark;
 	char *id; /* as a parameter of a query; NULL unless parts are pending */
 	Part parts[BUFFERS];
 	int parts_sent;
@@ -63,6 +66,7 @@ begin_parts(Upload *upload)
 
 	request.method = "POST";
 	request.query = "uploads=";
+	request.mark = upload->mark;
 	request.root = "InitiateMultipartUploadResult";
 	transfer = jsonl_transfer(upload->remote, &request);
 	id = jsonl_xml_text(transfer->xml, "UploadId");
@@ -149,13 +153,38 @@ write_object(JsonlSink *sink, const char *bytes, size_t length)
 	jsonl_poll_client();
 }
 
+/*
+ * If the answer to the last request is lost, the store refuses its repetition,
+ * as the object exists or the upload does not.
+ */
+static bool
+has_arrived(const Upload *upload, int status)
+{
+	JsonlRequest request = {.kind = JSONL_REQUEST_PROBE,
+							.action = "read",
+							.file = upload->request.file};
+	JsonlTransfer *probe;
+	bool is_ours;
+
+	if (status != JSONL_HTTP_PRECONDITION_FAILED &&
+		status != JSONL_HTTP_NOT_FOUND)
+		return false;
+	probe = jsonl_start_transfer(upload->remote, &request);
+	is_ours = jsonl_await_end(probe) &&
+			  strcmp(probe->answer.mark, upload->mark) == 0;
+	jsonl_end_transfer(probe);
+	return is_ours;
+}
+
 static void
 finish_object(JsonlSink *sink)
 {
 	Upload *upload = (Upload *) sink;
 	JsonlRequest request = upload->request;
+	JsonlTransfer *last;
 
 	request.is_exclusive = !upload->may_replace;
+	request.mark = upload->id ? NULL : upload->mark;
 	if (upload->id)
 	{
 		send_part(upload);
@@ -175,7 +204,10 @@ finish_object(JsonlSink *sink)
 		request.body = upload->parts[0].bytes;
 		request.body_length = upload->parts[0].length;
 	}
-	jsonl_end_transfer(jsonl_transfer(upload->remote, &request));
+	last = jsonl_start_transfer(upload->remote, &request);
+	if (!jsonl_await_end(last) && !has_arrived(upload, last->answer.status))
+		jsonl_raise_failure(last);
+	jsonl_end_transfer(last);
 	upload->id = NULL;
 }
 
@@ -195,8 +227,7 @@ abort_upload(void *argument)
 	jsonl_transfer_quietly(upload->remote, &request);
 }
 
-/* Not every store heeds the condition on the last request, so also ask first.
- */
+/* Not every store heeds the condition on the last request, so ask first. */
 static void
 require_absent(JsonlRemote *remote, const char *path)
 {
@@ -236,6 +267,8 @@ jsonl_create_object(JsonlStore *store, const char *path, bool may_replace)
 									 .body = "",
 									 .capacity = JSONL_S3_SHORT_ANSWER};
 	upload->may_replace = may_replace;
+	upload->mark = DatumGetCString(
+		DirectFunctionCall1(uuid_out, OidFunctionCall0(F_GEN_RANDOM_UUID)));
 	initStringInfo(&upload->manifest);
 	appendStringInfoString(&upload->manifest, "<CompleteMultipartUpload>");
 	jsonl_at_context_end(abort_upload, upload);

@@ -169,6 +169,7 @@ class StandIn(socketserver.ThreadingTCPServer):
         self.tokens: dict[str, str | None] = {KEY_ID: None}
         self.requests: list[Request] = []
         self.uploads: dict[str, dict[int, bytes]] = {}
+        self.metadata: dict[str, dict[str, str]] = {}  # By key or by upload.
         self.faults: list[tuple[str, Fault, Iterator[int]]] = []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -254,6 +255,7 @@ class StandIn(socketserver.ThreadingTCPServer):
             "ETag": tag_of(status),
             "Last-Modified": formatdate(status.st_mtime, usegmt=True),
             "Accept-Ranges": "bytes",
+            **self.metadata.get(request.key, {}),
         }
         if request.headers.get("if-match", headers["ETag"]) != headers["ETag"]:
             return refusal(412, "PreconditionFailed")
@@ -314,11 +316,12 @@ class StandIn(socketserver.ThreadingTCPServer):
     def write(self, request: Request) -> Reply:
         file = self.folder / request.key
         upload = request.query.get("uploadId")
+        metadata = {k: v for k, v in request.headers.items() if "x-amz-meta-" in k}
         if request.method != "DELETE" and "content-length" not in request.headers:
             return refusal(411, "MissingContentLength")
         if "uploads" in request.query:
             upload = f"{uuid.uuid4()}+/="
-            self.uploads[upload] = {}
+            self.uploads[upload], self.metadata[upload] = {}, metadata
             return document(200, xml("InitiateMultipartUploadResult", UploadId=upload))
         if upload and upload not in self.uploads:
             return refusal(404, "NoSuchUpload")
@@ -337,6 +340,7 @@ class StandIn(socketserver.ThreadingTCPServer):
             del self.uploads[upload]
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(b"".join(parts))
+        self.metadata[request.key] = self.metadata[upload] if upload else metadata
         result = xml("CompleteMultipartUploadResult")
         return document(200, result) if upload else Reply(200)
 

@@ -75,6 +75,25 @@ class Faults(StoreTest):
         )
         self.assertEqual(len(self.rows("FETCH ALL c")), 49999)
 
+    def test_a_stale_signature_is_renewed_but_a_wrong_clock_is_told(self):
+        self.store.intercept("/d/f", lambda _: refusal(403, "RequestTimeTooSkewed"), 1)
+        self.assertEqual(self.rows(TOTALS), totals(0, 50000))
+        self.store.intercept("/d/f", lambda _: refusal(403, "RequestTimeTooSkewed"))
+        self.fails(TOTALS, "RequestTimeTooSkewed")
+
+    def test_import_passes_over_a_folder_without_a_name(self):
+        def add_folder(request):
+            text = self.store.serve(request).text
+            folder = xml("CommonPrefixes", Prefix="d//").encode()
+            return Reply(200, text.replace(b"<Contents>", folder + b"<Contents>"))
+
+        notices = []
+        self.db.add_notice_handler(lambda said: notices.append(said.message_primary))
+        self.store.intercept("delimiter", add_folder, 1)
+        self.db.execute('IMPORT FOREIGN SCHEMA "." FROM SERVER lake INTO public')
+        self.assertEqual(self.rows("SELECT count(*) FROM f"), [(50000,)])
+        self.assertIn("a slash too many", notices[0])
+
     def test_a_redirect_names_the_region_but_is_not_followed(self):
         self.store.region = "eu-north-1"
         moved = {"x-amz-bucket-region": "eu-north-1", "Location": "/web/d/f"}
@@ -139,6 +158,29 @@ class Faults(StoreTest):
         self.store.intercept("POST.*Id", lambda _: refusal(200, "InternalError"), 1)
         self.export(TWO_PARTS, "f")
         self.assertEqual(self.rows(TOTALS), totals(0, 20000))
+
+    def test_an_upload_whose_last_answer_is_lost(self):
+        def lose(request):
+            self.store.serve(request)
+
+        def overtake(request):
+            self.write("d/theirs", "x")
+
+        self.store.intercept("POST .*uploadId", lose, 1)
+        self.export(TWO_PARTS, "parts")
+        self.files("parts")
+        self.assertEqual(self.rows(TOTALS), totals(0, 20000))
+
+        self.db.execute(
+            "CREATE TABLE p (n int) PARTITION BY LIST (n);"
+            "CREATE TABLE p1 PARTITION OF p DEFAULT; INSERT INTO p VALUES (1)"
+        )
+        self.store.intercept("PUT .*theirs", overtake, 1)
+        self.fails("CALL jsonl_archive('p1', 'theirs', 'lake')", "already exists")
+        self.assertEqual((self.folder / "d/theirs").read_text(), "x")
+        self.store.intercept("PUT .*ours", lose, 1)
+        self.db.execute("CALL jsonl_archive('p1', 'ours', 'lake')")
+        self.assertEqual(self.rows("TABLE p"), [(1,)])
 
     def test_a_failed_upload_is_aborted(self):
         for target, reply, message in [
