@@ -13,25 +13,24 @@
 typedef struct Judgement
 {
 	const JsonlPack *pack;
-
-	/* Those that have been read, and their parts of the pack. */
-	List *facets;
-	List *packed;
+	List *facets; /* the JsonlPackedFacets that have been read */
 } Judgement;
 
 static JsonlPackedFacet *
 read_facet(Judgement *judgement, const JsonlFacet *facet)
 {
-	for (int i = 0; i < list_length(judgement->facets); i++)
+	JsonlPackedFacet *packed;
+	ListCell *cell;
+
+	foreach(cell, judgement->facets)
 	{
-		if (list_nth(judgement->facets, i) == facet)
-			return list_nth(judgement->packed, i);
+		if (((JsonlPackedFacet *) lfirst(cell))->number == facet->number)
+			return lfirst(cell);
 	}
-	judgement->facets =
-		lappend(judgement->facets, unconstify(JsonlFacet *, facet));
-	judgement->packed =
-		lappend(judgement->packed, jsonl_packed_facet(judgement->pack, facet));
-	return llast(judgement->packed);
+	packed = jsonl_packed_facet(judgement->pack, facet);
+	if (packed)
+		judgement->facets = lappend(judgement->facets, packed);
+	return packed;
 }
 
 /* How a bound compares with a value.  A missing one lies beyond them all. */

@@ -178,6 +178,7 @@ jsonl_packed_facet(const JsonlPack *pack, const JsonlFacet *facet)
 	head = reading(row.head);
 	packed = palloc0(sizeof(JsonlPackedFacet));
 	packed->summaries = palloc0(pack->head.block_count * sizeof(JsonlSummary));
+	packed->number = facet->number;
 	packed->body = row.body;
 	for (int i = 0; i < pack->head.block_count; i++)
 	{

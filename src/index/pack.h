@@ -72,6 +72,7 @@ typedef struct JsonlPack
 /* One facet's part of a pack. */
 typedef struct JsonlPackedFacet
 {
+	int number;
 	JsonlSummary *summaries; /* by block */
 	Datum body;
 	size_t stripe_size;

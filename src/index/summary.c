@@ -168,7 +168,7 @@ void
 jsonl_gather(JsonlGatherer *gatherer, const JsonlBatch *batch)
 {
 	JsonlVector vector = batch->columns[gatherer->facet->column];
-	Datum values[JSONL_BATCH_LINES];
+	Datum values[JSONL_BATCH_LINES] = {0};
 	int count = 0;
 
 	for (int i = 0; i < batch->count; i++)

@@ -329,19 +329,27 @@ want_live_files(JsonlPlan *plan)
 }
 
 static void
+know_files(JsonlPlan *plan, uint32 count)
+{
+	bool found;
+
+	if (!plan->known)
+		plan->known = known_create(plan->context, count, plan);
+	for (uint32 i = plan->known->members; i < count; i++)
+		known_insert(plan->known, i, &found);
+}
+
+static void
 begin_listing(JsonlPlan *plan)
 {
 	const JsonlPlanSpec *spec = &plan->spec;
 	uint32 earlier = (uint32) COUNT_OF(plan, FILES, PlannedFile);
 	ListCell *cell;
-	bool found;
 
 	plan->lengths[WANTED] = 0;
 	forget_units(plan);
-	if (earlier > 0 && !plan->known)
-		plan->known = known_create(plan->context, earlier, plan);
-	for (uint32 i = plan->known ? plan->known->members : 0; i < earlier; i++)
-		known_insert(plan->known, i, &found);
+	if (earlier > 0)
+		know_files(plan, earlier);
 
 	plan->stage = LISTED;
 	if (!spec->listing.pattern)
@@ -566,6 +574,15 @@ jsonl_plan_tally(const JsonlPlan *plan)
 	return plan->tally;
 }
 
+static void
+forget_listing(JsonlPlan *plan)
+{
+	if (plan->listing)
+		jsonl_listing_end(plan->listing);
+	plan->listing = NULL;
+	plan->stage = UNLISTED;
+}
+
 /* A shared plan's processes are rewound in any order, so each asks again. */
 void
 jsonl_plan_rewind(JsonlPlan *plan)
@@ -574,12 +591,8 @@ jsonl_plan_rewind(JsonlPlan *plan)
 		pg_atomic_write_u64(&plan->tally->units_claimed, 0);
 	if (!plan->shared && plan->spec.chooser.choose)
 		forget_units(plan);
-	if (!plan->shared && !plan->spec.verdicts_vary)
-		return;
-	if (plan->listing)
-		jsonl_listing_end(plan->listing);
-	plan->listing = NULL;
-	plan->stage = UNLISTED;
+	if (plan->shared || plan->spec.verdicts_vary)
+		forget_listing(plan);
 }
 
 size_t
@@ -594,7 +607,7 @@ jsonl_plan_attach(JsonlPlan *plan, void *memory, dsa_area *area)
 	plan->shared = memory;
 	plan->area = area;
 	plan->tally = (JsonlTally *) ((char *) memory + MAXALIGN(sizeof(Shared)));
-	jsonl_plan_rewind(plan);
+	forget_listing(plan);
 }
 
 /* An earlier Gather may have left us files, and rows that were reported. */

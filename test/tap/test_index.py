@@ -123,6 +123,22 @@ class Index(Indexing, ScanTest):
             self.assertEqual(self.rows(query), [(300000,)])
             self.assertTrue(self.scan(query)["Parallel Aware"])
 
+    def test_a_parallel_scan_that_is_repeated(self):
+        self.indexed("dirty", reject="skip")
+        self.db.execute(
+            PARALLEL + "SET enable_material = off; SET enable_hashjoin = off"
+        )
+        for where, count in ("", ROWS), ("WHERE n > 4999", ROWS - 5000):
+            query = (
+                f"SELECT count FROM (SELECT count(*) FROM t {where}) c"
+                " RIGHT JOIN (VALUES (1), (2), (3)) v ON true"
+            )
+            self.db.notices.clear()
+            self.assertEqual(self.rows(query), [(count,)] * 3)
+            self.assertRegex("".join(self.db.notices), "2 lines were rejected")
+            [gather] = self.nodes(query, "Gather", "ANALYZE")
+            self.assertEqual(gather["Actual Loops"], 3)
+
     def test_bad_lines_and_values_are_reported_as_before(self):
         self.indexed("dirty", "n int OPTIONS (bad_value 'null')", reject="log")
         self.assertEqual(self.db.notices, [])

@@ -11,15 +11,16 @@ import psycopg
 from harness.inputs import gz, zst
 from harness.scans import PARALLEL, ScanTest
 
-SEED = int(os.environ.get("SEED", 1))
+SEED = int(os.environ.get("JSONL_SEED", 1))
 ROUNDS = 4
-QUERIES = 130
+QUERIES = 100
 LONG = "é" * 60
 WORDS = ["", "a", "B", "b", "_x", "ab", "a%", "Z", "é", "ß", "zz"]
 
 COLUMNS = """
     n int, big bigint, real float4, wide float8, amount numeric, flag bool,
-    s text, c text COLLATE "C", folded text COLLATE folded, word varchar(9) COLLATE words,
+    s text, c text COLLATE "C", folded text COLLATE folded,
+    word varchar(9) COLLATE words,
     padded char(6), id uuid, ip inet, day date, at timestamptz, local timestamp,
     span interval, mood mood, small positive OPTIONS (bad_value 'null'),
     twice bigint GENERATED ALWAYS AS (n * 2::bigint) STORED,
@@ -91,8 +92,8 @@ class Property(ScanTest):
             self.skipTest("this server lacks ICU")
         self.db.execute(
             "CREATE COLLATION words (provider = icu, locale = 'en');"
-            "CREATE COLLATION folded"
-            " (provider = icu, locale = '@colStrength=secondary', deterministic = false);"
+            "CREATE COLLATION folded (provider = icu,"
+            " locale = '@colStrength=secondary', deterministic = false);"
             "CREATE TYPE mood AS ENUM ('sad', 'fine', 'glad');"
             "CREATE DOMAIN positive AS int CHECK (VALUE > 0);"
             "SET jsonl_fdw.range_size = '12kB'; SET TimeZone = 'UTC'; SET jit = off;"

@@ -45,6 +45,14 @@ class Flat(ScanTest):
             self.table(content, COLUMNS, **options)
             self.assert_flat("SELECT count(t) FROM t", TOTALS, bound=16 * MIB)
 
+    def test_indexing_distinct_values_in_one_frame(self):
+        # Under live, a file need not age before it is indexed.
+        self.table(zst(numbered(10**9, 10**9 + 4_000_000)), "n text", live="true")
+        self.assert_flat("SELECT jsonl_index('t')", bound=56 * MIB)
+        self.assertEqual(
+            self.rows("SELECT is_indexed FROM jsonl_files('t')"), [(True,)]
+        )
+
     def test_large_computed_values(self):
         self.table(b'{"n":1,"s":"a"}\n' * 600, COLUMNS)
         self.assert_flat(
