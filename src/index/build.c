@@ -19,7 +19,7 @@
 #define BLOCK_SIZE (1024 * 1024)
 
 /* Where no border comes, this many values end a block, to bound memory. */
-#define MOST_VALUES (1024 * 1024)
+#define MOST_VALUES 1000000
 
 /*
  * The Bloom filters share this many bits for each byte of a block.  With the

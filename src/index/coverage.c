@@ -161,9 +161,13 @@ read_pack(void *argument, JsonlPack *pack)
 		files[i] = is_same_zone || !blocks[i].block.is_zoned ?
 					   jsonl_covered_file(coverage, blocks[i].file.path) :
 					   NULL;
-		verdicts[i] = (JsonlVerdictOnBlock){files[i] != NULL, PG_INT64_MIN,
-											PG_INT64_MAX};
-		is_needed |= files[i] != NULL;
+
+		/* Where a scan would meet no row, it would evaluate no operand. */
+		verdicts[i] =
+			(JsonlVerdictOnBlock){files[i] && files[i]->file.state.size > 0 &&
+									  blocks[i].block.rows > 0,
+								  PG_INT64_MIN, PG_INT64_MAX};
+		is_needed |= verdicts[i].may_match;
 	}
 	if (is_needed && coverage->judge)
 		coverage->judge(coverage->argument, pack, verdicts);

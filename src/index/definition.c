@@ -101,9 +101,10 @@ add_expression(Description *description, Expr *expression)
 	if (!expression)
 		return true;
 
-	/* Casts to text count as immutable, and still follow these. */
+	/* Some functions that give text count as immutable, and follow these. */
 	add_setting(description, "extra_float_digits");
 	add_setting(description, "bytea_output");
+	add_setting(description, "quote_all_identifiers");
 	return jsonl_expression_risks(expression) == 0 &&
 		   !contain_mutable_functions((Node *) expression);
 }
@@ -313,6 +314,7 @@ add_zone(Description *description)
 
 	add_setting(description, "TimeZone");
 	add_setting(description, "timezone_abbreviations");
+	add_setting(description, "lc_time");
 	add_number(description, DateOrder);
 	for (pg_time_t next;
 		 time < YEAR_2100 &&

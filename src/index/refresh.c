@@ -18,6 +18,7 @@
 #include "base/catalog.h"
 #include "index/build.h"
 #include "index/index.h"
+#include "input/live.h"
 
 /* Some file systems keep times no finer than this, in nanoseconds. */
 #define COARSEST_TICK INT64CONST(2000000000)
@@ -115,6 +116,16 @@ is_settled(const JsonlBuildSpec *build, const JsonlFile *file, int64 now)
 							 !jsonl_is_named_as_compressed(file->path)));
 }
 
+/* A live file may be rotated before its turn, and is then found by this. */
+static bool
+can_follow(const JsonlBuildSpec *build, JsonlFile *file)
+{
+	if (!build->options->live || file->state.size == 0)
+		return true;
+	jsonl_take_fingerprint(build->pattern->store, file);
+	return file->state.fingerprint != 0;
+}
+
 static void
 find_new_files(Refresh *refresh, const JsonlStorage *storage, uint64 facets)
 {
@@ -132,7 +143,8 @@ find_new_files(Refresh *refresh, const JsonlStorage *storage, uint64 facets)
 
 		if (covered->is_whole)
 			continue;
-		if (is_settled(build, &covered->file, now))
+		if (is_settled(build, &covered->file, now) &&
+			can_follow(build, &covered->file))
 			build->files = lappend(build->files, covered);
 		else
 			covered->count = 0;

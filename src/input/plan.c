@@ -1,26 +1,15 @@
 /*
  * plan.c
  *	  What a scan is to read: list, prune, split, and hand out the units.
- *
- *	  files    each file that any pass has listed, with its state then
- *	  wanted   the numbers of the files that this pass has listed
- *	  units    this pass's, after the earlier ones that have reported rows
- *	  queue    the numbers of the units that this pass reads, in order
- *	  names    the files' paths and tags
- *
- * These arrays hold no pointers.  They are in the plan's context, or during a
- * parallel scan in the query's shared area, where they never grow.
  */
 #include "postgres.h"
 
 #include "common/hashfn.h"
 #include "miscadmin.h"
-#include "storage/condition_variable.h"
-#include "utils/wait_event.h"
 
 #include "base/memory.h"
 #include "input/live.h"
-#include "input/plan.h"
+#include "input/plan_state.h"
 
 /* Enough for most queries with a LIMIT.  Past it, all the rest are listed. */
 #define FIRST_FILES 256
@@ -34,16 +23,6 @@
 /* A chooser that ranks its units often wants no more than this many. */
 #define FEW_UNITS 8
 
-typedef enum Part
-{
-	FILES,
-	WANTED,
-	UNITS,
-	QUEUE,
-	NAMES,
-	PART_COUNT
-} Part;
-
 typedef struct PlannedFile
 {
 	JsonlFileState state;
@@ -51,53 +30,11 @@ typedef struct PlannedFile
 	bool has_units; /* in this pass */
 } PlannedFile;
 
-typedef enum Stage
-{
-	UNLISTED, /* for this pass */
-	LISTING,
-	UNCHOSEN, /* only when shared: the files stay, and the units do not */
-	LISTED
-} Stage;
-
-/* A JsonlTally follows it. */
-typedef struct Shared
-{
-	pg_atomic_uint32 stage;
-	ConditionVariable listed;
-	dsa_pointer arrays;
-	size_t lengths[PART_COUNT];
-} Shared;
-
 typedef struct KnownFile
 {
 	uint32 key; /* its number */
 	char status;
 } KnownFile;
-
-struct JsonlPlan
-{
-	JsonlPlanSpec spec;
-	MemoryContext context;
-	JsonlTally *tally;
-
-	Stage stage;
-	JsonlListing *listing;
-	struct known_hash *known; /* the files by path, if listed more than once */
-	uint64 stored_bytes;
-	size_t files_chosen;  /* of the wanted ones, those that have their units */
-	size_t earlier_units; /* sorted by place */
-
-	/* What is in use: the private buffers' bytes, or the shared arrays. */
-	char *arrays[PART_COUNT];
-	size_t lengths[PART_COUNT];
-
-	JsonlBuffer buffers[PART_COUNT];
-	JsonlTally *own_tally;
-	Shared *shared;
-	dsa_area *area;
-};
-
-#define COUNT_OF(plan, part, type) ((plan)->lengths[part] / sizeof(type))
 
 static inline PlannedFile *
 planned_file(const JsonlPlan *plan, uint32 number)
@@ -126,14 +63,6 @@ path_of(const JsonlPlan *plan, uint32 number)
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
-static size_t
-tally_size(const JsonlPlan *plan)
-{
-	return offsetof(JsonlTally, totals) +
-		   (JSONL_VALUES_NULLED + plan->spec.extra_totals) *
-			   sizeof(pg_atomic_uint64);
-}
-
 JsonlPlan *
 jsonl_plan_create(const JsonlPlanSpec *spec)
 {
@@ -149,8 +78,8 @@ jsonl_plan_create(const JsonlPlanSpec *spec)
 	return plan;
 }
 
-static void
-append(JsonlPlan *plan, Part part, const void *item, size_t size)
+void
+jsonl_plan_append(JsonlPlan *plan, Part part, const void *item, size_t size)
 {
 	JsonlAllocator allocator = jsonl_context_allocator(plan->context);
 
@@ -175,8 +104,8 @@ jsonl_compare_places(const void *left, const void *right)
 	return (a->start > b->start) - (a->start < b->start);
 }
 
-static void
-forget_units(JsonlPlan *plan)
+void
+jsonl_plan_forget_units(JsonlPlan *plan)
 {
 	JsonlUnit *units = (JsonlUnit *) plan->arrays[UNITS];
 	size_t kept = 0;
@@ -211,8 +140,8 @@ jsonl_plan_add_unit(JsonlPlan *plan, JsonlUnit unit)
 	if (earlier)
 		*earlier = unit;
 	else
-		append(plan, UNITS, &unit, sizeof(unit));
-	append(plan, QUEUE, &number, sizeof(number));
+		jsonl_plan_append(plan, UNITS, &unit, sizeof(unit));
+	jsonl_plan_append(plan, QUEUE, &number, sizeof(number));
 }
 
 uint64
@@ -256,9 +185,9 @@ add_file(JsonlPlan *plan, const JsonlFile *file)
 	const char *tag = file->tag ? file->tag : "";
 	bool is_known = false;
 
-	append(plan, NAMES, file->path, strlen(file->path) + 1);
-	append(plan, NAMES, tag, strlen(tag) + 1);
-	append(plan, FILES, &planned, sizeof(planned));
+	jsonl_plan_append(plan, NAMES, file->path, strlen(file->path) + 1);
+	jsonl_plan_append(plan, NAMES, tag, strlen(tag) + 1);
+	jsonl_plan_append(plan, FILES, &planned, sizeof(planned));
 	if (plan->known)
 		number = known_insert(plan->known, number, &is_known)->key;
 	if (is_known)
@@ -277,7 +206,7 @@ want_file(JsonlPlan *plan, const JsonlFile *file)
 {
 	uint32 number = add_file(plan, file);
 
-	append(plan, WANTED, &number, sizeof(number));
+	jsonl_plan_append(plan, WANTED, &number, sizeof(number));
 }
 
 static void
@@ -324,7 +253,7 @@ want_live_files(JsonlPlan *plan)
 				JSONL_NONE_WANTED)
 			jsonl_add_to_total(plan->tally, JSONL_FILES_PRUNED, 1);
 		else
-			append(plan, WANTED, &i, sizeof(i));
+			jsonl_plan_append(plan, WANTED, &i, sizeof(i));
 	}
 }
 
@@ -347,7 +276,7 @@ begin_listing(JsonlPlan *plan)
 	ListCell *cell;
 
 	plan->lengths[WANTED] = 0;
-	forget_units(plan);
+	jsonl_plan_forget_units(plan);
 	if (earlier > 0)
 		know_files(plan, earlier);
 
@@ -401,8 +330,8 @@ list_files(JsonlPlan *plan, int64 most)
 }
 
 /* List so many more files, and queue the units of all that have none yet. */
-static void
-fill_queue(JsonlPlan *plan, int64 most)
+void
+jsonl_plan_fill_queue(JsonlPlan *plan, int64 most)
 {
 	const JsonlChooser *chooser = &plan->spec.chooser;
 	const uint32 *files;
@@ -425,95 +354,21 @@ fill_queue(JsonlPlan *plan, int64 most)
 		chooser->choose(chooser->argument, plan, files, count);
 }
 
-static void
-use_shared_arrays(JsonlPlan *plan)
-{
-	char *at = dsa_get_address(plan->area, plan->shared->arrays);
-
-	for (Part part = 0; part < PART_COUNT; part++)
-	{
-		plan->arrays[part] = at;
-		plan->lengths[part] = plan->shared->lengths[part];
-		at += MAXALIGN(plan->lengths[part]);
-	}
-	plan->files_chosen = COUNT_OF(plan, WANTED, uint32);
-}
-
-static void
-copy_shared_arrays(JsonlPlan *plan)
-{
-	if (!DsaPointerIsValid(plan->shared->arrays))
-		return;
-	use_shared_arrays(plan);
-	for (Part part = 0; part < PART_COUNT; part++)
-	{
-		const char *array = plan->arrays[part];
-
-		plan->arrays[part] = plan->buffers[part].bytes;
-		plan->lengths[part] = 0;
-		append(plan, part, array, plan->shared->lengths[part]);
-	}
-}
-
-static void
-publish_arrays(JsonlPlan *plan)
-{
-	Shared *shared = plan->shared;
-	size_t size = 1;
-
-	if (DsaPointerIsValid(shared->arrays))
-		dsa_free(plan->area, shared->arrays);
-	for (Part part = 0; part < PART_COUNT; part++)
-		size += MAXALIGN(shared->lengths[part] = plan->lengths[part]);
-	shared->arrays = dsa_allocate_extended(plan->area, size, DSA_ALLOC_HUGE);
-	use_shared_arrays(plan);
-	for (Part part = 0; part < PART_COUNT; part++)
-	{
-		if (plan->lengths[part] > 0)
-			memcpy(plan->arrays[part], plan->buffers[part].bytes,
-				   plan->lengths[part]);
-	}
-}
-
-/* If the process that lists fails, so does the query, which ends the wait. */
-static void
-list_together(JsonlPlan *plan)
-{
-	Shared *shared = plan->shared;
-	uint32 stage = pg_atomic_read_u32(&shared->stage);
-
-	if ((stage == UNLISTED || stage == UNCHOSEN) &&
-		pg_atomic_compare_exchange_u32(&shared->stage, &stage, LISTING))
-	{
-		copy_shared_arrays(plan);
-		forget_units(plan);
-		plan->stage = stage == UNCHOSEN ? LISTED : UNLISTED;
-		fill_queue(plan, PG_INT64_MAX);
-		publish_arrays(plan);
-		pg_atomic_exchange_u32(&shared->stage, LISTED);
-		ConditionVariableBroadcast(&shared->listed);
-	}
-	while (pg_atomic_fetch_or_u32(&shared->stage, 0) != LISTED)
-		ConditionVariableSleep(&shared->listed, PG_WAIT_EXTENSION);
-	ConditionVariableCancelSleep();
-	use_shared_arrays(plan);
-	plan->stage = LISTED;
-}
-
 static int64
 claim_next(JsonlPlan *plan)
 {
 	uint64 place;
 
 	if (plan->stage == UNLISTED && plan->shared)
-		list_together(plan);
+		jsonl_plan_list_together(plan);
 	else if (plan->stage == UNLISTED)
-		fill_queue(plan, plan->spec.is_lazy ? FIRST_FILES : PG_INT64_MAX);
+		jsonl_plan_fill_queue(plan,
+							  plan->spec.is_lazy ? FIRST_FILES : PG_INT64_MAX);
 	else
-		fill_queue(plan, 0);
+		jsonl_plan_fill_queue(plan, 0);
 	place = pg_atomic_fetch_add_u64(&plan->tally->units_claimed, 1);
 	if (place >= COUNT_OF(plan, QUEUE, uint32))
-		fill_queue(plan, PG_INT64_MAX);
+		jsonl_plan_fill_queue(plan, PG_INT64_MAX);
 	if (place >= COUNT_OF(plan, QUEUE, uint32))
 		return -1;
 	return ((uint32 *) plan->arrays[QUEUE])[place];
@@ -574,8 +429,8 @@ jsonl_plan_tally(const JsonlPlan *plan)
 	return plan->tally;
 }
 
-static void
-forget_listing(JsonlPlan *plan)
+void
+jsonl_plan_forget_listing(JsonlPlan *plan)
 {
 	if (plan->listing)
 		jsonl_listing_end(plan->listing);
@@ -590,80 +445,7 @@ jsonl_plan_rewind(JsonlPlan *plan)
 	if (!plan->shared)
 		pg_atomic_write_u64(&plan->tally->units_claimed, 0);
 	if (!plan->shared && plan->spec.chooser.choose)
-		forget_units(plan);
+		jsonl_plan_forget_units(plan);
 	if (plan->shared || plan->spec.verdicts_vary)
-		forget_listing(plan);
-}
-
-size_t
-jsonl_plan_shared_size(const JsonlPlan *plan)
-{
-	return MAXALIGN(sizeof(Shared)) + tally_size(plan);
-}
-
-void
-jsonl_plan_attach(JsonlPlan *plan, void *memory, dsa_area *area)
-{
-	plan->shared = memory;
-	plan->area = area;
-	plan->tally = (JsonlTally *) ((char *) memory + MAXALIGN(sizeof(Shared)));
-	forget_listing(plan);
-}
-
-/* An earlier Gather may have left us files, and rows that were reported. */
-void
-jsonl_plan_share(JsonlPlan *plan, void *memory, dsa_area *area)
-{
-	Shared *shared = memory;
-	bool is_listed = plan->stage == LISTED;
-
-	/* With no shared memory to be had, there are no workers either. */
-	if (!area)
-		return;
-	jsonl_plan_attach(plan, memory, area);
-	memcpy(plan->tally, plan->own_tally, tally_size(plan));
-	pg_atomic_init_u32(&shared->stage, is_listed ? LISTED : UNLISTED);
-	ConditionVariableInit(&shared->listed);
-	shared->arrays = InvalidDsaPointer;
-	if (is_listed || plan->lengths[FILES] > 0)
-		publish_arrays(plan);
-	jsonl_plan_rewind_shared(plan);
-}
-
-void
-jsonl_plan_rewind_shared(JsonlPlan *plan)
-{
-	if (!plan->shared)
-		return;
-	pg_atomic_write_u64(&plan->tally->units_claimed, 0);
-	if (plan->spec.verdicts_vary)
-		pg_atomic_write_u32(&plan->shared->stage, UNLISTED);
-	else if (plan->spec.chooser.choose &&
-			 pg_atomic_read_u32(&plan->shared->stage) == LISTED)
-		pg_atomic_write_u32(&plan->shared->stage, UNCHOSEN);
-}
-
-/* Workers may still be running, and one of them may be replacing the arrays.
- */
-void
-jsonl_plan_withdraw(JsonlPlan *plan)
-{
-	if (!plan->shared)
-		return;
-	plan->stage = pg_atomic_fetch_or_u32(&plan->shared->stage, 0) == LISTED ?
-					  LISTED :
-					  UNLISTED;
-	if (plan->stage == LISTED)
-		copy_shared_arrays(plan);
-	else
-	{
-		plan->known = NULL;
-		for (Part part = 0; part < PART_COUNT; part++)
-		{
-			plan->arrays[part] = plan->buffers[part].bytes;
-			plan->lengths[part] = 0;
-		}
-	}
-	plan->tally = memcpy(plan->own_tally, plan->tally, tally_size(plan));
-	plan->shared = NULL;
+		jsonl_plan_forget_listing(plan);
 }

@@ -40,6 +40,7 @@ class Index(Indexing, ScanTest):
     settings = {"session_preload_libraries": "jsonl_fdw", "TimeZone": "UTC"}
     files = {
         "plain/f": numbered(0, ROWS),
+        "blank/f": "\n",
         "rewritten/f": numbered(10000, ROWS),
         "roots/f": lines('{"a":[{"n":#},{"n":-#}]}'),
         "documents/a": "[" + lines('{"n":#},', 9) + '{"n":9}]',
@@ -100,6 +101,8 @@ class Index(Indexing, ScanTest):
         self.fails(each.format("n > 0 AND n = 1 / g"), "division by zero")
         guarded = "n < 0 AND n = (SELECT 1 / g)"
         self.assertEqual(self.rows(each.format(guarded)), [(None,)])
+        self.indexed("blank")
+        self.assertEqual(self.rows(each.format("n = (SELECT 1 / g)")), [(None,)])
 
     def test_roots_documents_and_single_frames(self):
         self.indexed("roots", root="$.a[*]")
@@ -237,6 +240,19 @@ class Index(Indexing, ScanTest):
         self.write("f", numbered(-2 * ROWS, 0))
         self.assert_reads_all("SELECT n FROM t WHERE n = -39999", [(-39999,)])
         self.assertEqual(self.index(), (1, 1))
+
+    def test_a_live_file_is_rotated_while_another_is_indexed(self):
+        self.write("b.log", numbered(5, 9))
+        self.db.execute(
+            "CREATE FUNCTION rotate(n int) RETURNS bool LANGUAGE plpgsql AS $$ BEGIN"
+            " IF n = 1 THEN COPY (SELECT WHERE false)"
+            f" TO PROGRAM 'gzip {self.folder}/b.log'; END IF;"
+            " RETURN true; END $$; CREATE DOMAIN rotating AS int CHECK (rotate(VALUE))"
+        )
+        self.write("a.log", numbered(0, 2))
+        self.table(columns="n int, r rotating OPTIONS (key 'n')", live="true")
+        self.assertEqual(self.index(), (2, 0))
+        self.assert_skips("SELECT n FROM t WHERE n = 8", [(8,)])
 
     def test_a_live_file_has_a_new_time_in_its_old_rows(self):
         columns = (

@@ -48,7 +48,7 @@ class Flat(ScanTest):
     def test_indexing_distinct_values_in_one_frame(self):
         # Under live, a file need not age before it is indexed.
         self.table(zst(numbered(10**9, 10**9 + 4_000_000)), "n text", live="true")
-        self.assert_flat("SELECT jsonl_index('t')", bound=56 * MIB)
+        self.assert_flat("SELECT jsonl_index('t')", bound=48 * MIB)
         self.assertEqual(
             self.rows("SELECT is_indexed FROM jsonl_files('t')"), [(True,)]
         )
@@ -97,6 +97,7 @@ class Flat(ScanTest):
         self.table(b'{"n":\n{"d":"31 Feb 2024"}\n' * 25_000, COLUMNS, reject="log")
         self.db.execute("SET client_min_messages = error; SET log_min_messages = error")
         self.db.execute("SET work_mem = 64")
+        self.plan(TOTALS)  # the library and the catalogs take most of the bound
         rejects = "SELECT count(*) FROM jsonl_rejects('t')"
         self.assert_flat(TOTALS, rejects, bound=8 * MIB)
 
