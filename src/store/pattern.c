@@ -108,10 +108,11 @@ add_state(List *states, const JsonlPatternPart *part, List *captures,
 		  bool may_repeat)
 {
 	JsonlPatternState *state;
+	ListCell *cell;
 
-	for (int i = 0; may_repeat && i < list_length(states); i++)
+	foreach(cell, may_repeat ? states : NIL)
 	{
-		if (((JsonlPatternState *) list_nth(states, i))->part == part)
+		if (((JsonlPatternState *) lfirst(cell))->part == part)
 			return states;
 	}
 	state = palloc(sizeof(JsonlPatternState));
