@@ -343,3 +343,13 @@ class Remote(Indexing, StoreTest):
             self.assertEqual(self.store.requests, [])
             self.export("SELECT -1 AS n", name)
             self.assert_reads_all("SELECT n FROM t WHERE n < 0", [(-1,)])
+
+    def test_a_web_servers_file_must_be_old_enough(self):
+        path = self.write("d/f", numbered(0, 400000))
+        self.serve(f"{self.store.address}/web/d", None)
+        self.files("f")
+        os.utime(path, (2**32, 2**32))
+        self.assertEqual(self.index(), (0, 0))
+        os.utime(path, (1e9, 1e9))
+        self.assertEqual(self.index(), (1, 0))
+        self.assert_skips("SELECT n FROM t WHERE n = 5", [(5,)], 1200000)
