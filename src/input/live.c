@@ -97,7 +97,7 @@ find_namesakes(const JsonlLiveFolder *folder, const char *path)
 static bool
 has_only_grown(const JsonlFileState *before, const JsonlFileState *after)
 {
-	return before->inode == after->inode && before->birth == after->birth &&
+	return jsonl_is_same_inode(before, after) &&
 		   before->error == after->error && before->size <= after->size;
 }
 

@@ -73,6 +73,10 @@ jsonl_is_whole_line(JsonlText line, const JsonlInputSpec *spec)
 		first++;
 	if (first == line.length || !jsonl_is_opening(line.start[first]))
 		return false;
+
+	/* A writer that sets its file's size ahead will fill the NULs in. */
+	if (memchr(line.start + first, '\0', line.length - first))
+		return false;
 	framer = pass_values((JsonlFeed){.read = read_line, .argument = &line},
 						 PG_UINT64_MAX, &checking);
 	return !framer.error && framer.top_level_count == 1;

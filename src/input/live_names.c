@@ -100,6 +100,7 @@ outer_length(const char *path, int length)
 List *
 jsonl_original_paths(const char *path)
 {
+	static const char *const extensions[] = {".gz", ".zst"};
 	int folder = (int) (jsonl_base_name(path) - path);
 	int outer = outer_length(path, folder);
 	char *stem = stem_of(path);
@@ -108,8 +109,18 @@ jsonl_original_paths(const char *path)
 
 	if (jsonl_is_named_as_compressed(path))
 		paths = list_make1(psprintf("%.*s%s", folder, path, stem));
-	else
-		paths = list_make2(psprintf("%s.gz", path), psprintf("%s.zst", path));
+
+	/* An archive may be unpacked, or packed again with the other codec. */
+	for (size_t i = 0; i < lengthof(extensions); i++)
+	{
+		char *archive =
+			psprintf("%.*s%s%s", folder, path, stem, extensions[i]);
+
+		if (strcmp(archive, path) != 0)
+			paths = lappend(paths, archive);
+		else
+			pfree(archive);
+	}
 	foreach(cell, names_before_rotation(stem))
 	{
 		const char *name = lfirst(cell);

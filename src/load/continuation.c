@@ -23,8 +23,7 @@
 typedef struct Visit
 {
 	const JsonlSurvey *survey;
-	const JsonlKnownFile *known;
-	bool stands;
+	JsonlKnownFile *known;
 } Visit;
 
 bool
@@ -59,13 +58,14 @@ visit_old_path(void *argument)
 	options.live = false;
 	stored = store->open(store, &entry.file);
 	stored->liveness = jsonl_liveness(&options);
-	visit->stands = jsonl_has_mark(jsonl_open_text(store, &entry.file, stored),
-								   &visit->known->mark);
+	visit->known->stands = jsonl_has_mark(
+		jsonl_open_text(store, &entry.file, stored), &visit->known->mark);
+	visit->known->standing = entry.file.state;
 }
 
 /* It need not be listed: the target may have other sources too. */
-static bool
-still_stands(const JsonlSurvey *survey, const JsonlKnownFile *known)
+static void
+look_for(const JsonlSurvey *survey, JsonlKnownFile *known)
 {
 	const JsonlPattern *pattern = survey->folder->pattern;
 	const char *path = known->file.path;
@@ -79,14 +79,26 @@ still_stands(const JsonlSurvey *survey, const JsonlKnownFile *known)
 		shared = Max(shared, jsonl_origin_length(pattern->text) + 1);
 	if (jsonl_scheme_of(path) != jsonl_scheme_of(pattern->text) ||
 		strncmp(path, pattern->text, shared) != 0)
-		return false;
+		return;
 	context = AllocSetContextCreate(CurrentMemoryContext, "jsonl_fdw visit",
 									ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(context);
 	jsonl_attempt(visit_old_path, &visit);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
-	return visit.stands;
+}
+
+/* A moved folder may have left a link, through which the file meets itself. */
+static bool
+stands_beside(const JsonlSurvey *survey, JsonlKnownFile *known,
+			  const JsonlFile *file)
+{
+	if (!known->was_sought)
+		look_for(survey, known);
+	known->was_sought = true;
+	return known->stands &&
+		   (file->state.inode == 0 ||
+			!jsonl_is_same_inode(&known->standing, &file->state));
 }
 
 static bool
@@ -111,8 +123,9 @@ differ_in_partition(JsonlPattern *pattern, const char *path, const char *other)
 
 /* Of the known files that it starts with, one of this length and kinship. */
 static JsonlKnownFile *
-choose_kin(JsonlSurvey *survey, const char *path, List *matches, uint64 offset,
-		   JsonlKinship kinship, const JsonlKnownFile **namesake)
+choose_kin(JsonlSurvey *survey, const JsonlFile *file, List *matches,
+		   uint64 offset, JsonlKinship kinship,
+		   const JsonlKnownFile **namesake)
 {
 	ListCell *cell;
 
@@ -122,14 +135,11 @@ choose_kin(JsonlSurvey *survey, const char *path, List *matches, uint64 offset,
 
 		CHECK_FOR_INTERRUPTS();
 		if (known->mark.offset != offset ||
-			jsonl_kinship(path, known->file.path) != kinship)
-			continue;
-		if (kinship == JSONL_ROTATED)
-			return known;
-		if (differ_in_partition(survey->folder->pattern, path,
+			jsonl_kinship(file->path, known->file.path) != kinship ||
+			differ_in_partition(survey->folder->pattern, file->path,
 								known->file.path))
 			continue;
-		if (!still_stands(survey, known))
+		if (kinship == JSONL_ROTATED || !stands_beside(survey, known, file))
 			return known;
 		if (kinship == JSONL_MOVED)
 			*namesake = known;
@@ -139,8 +149,9 @@ choose_kin(JsonlSurvey *survey, const char *path, List *matches, uint64 offset,
 
 /* The longest, and of those the nearest by name.  They come shortest first. */
 static JsonlKnownFile *
-choose_match(JsonlSurvey *survey, const char *path, List *matches)
+choose_match(JsonlSurvey *survey, const JsonlFile *file, List *matches)
 {
+	const char *path = file->path;
 	const JsonlKnownFile *namesake = NULL;
 	uint64 tried = 0;
 
@@ -152,7 +163,7 @@ choose_match(JsonlSurvey *survey, const char *path, List *matches)
 			 offset != tried && kinship >= JSONL_UNRELATED; kinship--)
 		{
 			JsonlKnownFile *known =
-				choose_kin(survey, path, matches, offset, kinship, &namesake);
+				choose_kin(survey, file, matches, offset, kinship, &namesake);
 
 			if (known && kinship != JSONL_ROTATED)
 				jsonl_note_doubt(survey->doubts,
@@ -211,9 +222,10 @@ starts_with_hole(JsonlSource *text)
 }
 
 bool
-jsonl_find_continued(JsonlSurvey *survey, const char *path, JsonlSource *text,
-					 JsonlKnownFile **continued)
+jsonl_find_continued(JsonlSurvey *survey, const JsonlFile *file,
+					 JsonlSource *text, JsonlKnownFile **continued)
 {
+	const char *path = file->path;
 	List *alike = jsonl_known_alike(survey->index, text);
 	uint64 reached = text->position;
 	List *matches = NIL;
@@ -231,7 +243,7 @@ jsonl_find_continued(JsonlSurvey *survey, const char *path, JsonlSource *text,
 	if (is_too_soon(survey, path, text, alike, Max(reached, text->position)))
 		return false;
 
-	*continued = choose_match(survey, path, matches);
+	*continued = choose_match(survey, file, matches);
 	forerunner =
 		*continued ? NULL : find_forerunner(alike, path, JSONL_MARK_SPAN);
 

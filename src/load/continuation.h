@@ -13,7 +13,7 @@ extern bool jsonl_continues(JsonlSource *text, const JsonlKnownFile *known,
 
 /* An unclaimed one, or NULL if the file is new.  False if it is too soon to
  * tell. */
-extern bool jsonl_find_continued(JsonlSurvey *survey, const char *path,
+extern bool jsonl_find_continued(JsonlSurvey *survey, const JsonlFile *file,
 								 JsonlSource *text,
 								 JsonlKnownFile **continued);
 

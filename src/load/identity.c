@@ -36,12 +36,6 @@
 #define ALWAYS_CHECKED (UINT64CONST(1024) * 1024)
 #define CHECKED_PER_NEW_BYTE 4
 
-static bool
-is_same_inode(const JsonlFileState *known, const JsonlFileState *listed)
-{
-	return known->inode == listed->inode && known->birth == listed->birth;
-}
-
 /* A rename changes the ctime, and so does a write that puts the mtime back. */
 static bool
 is_unchanged(const JsonlFile *known, const JsonlFile *listed)
@@ -50,7 +44,7 @@ is_unchanged(const JsonlFile *known, const JsonlFile *listed)
 	const JsonlFileState *now = &listed->state;
 
 	if (now->error || now->size == JSONL_UNKNOWN_SIZE ||
-		then->size != now->size || !is_same_inode(then, now))
+		then->size != now->size || !jsonl_is_same_inode(then, now))
 		return false;
 	if (now->inode == 0)
 		return strcmp(known->path, listed->path) == 0 &&
@@ -150,7 +144,7 @@ claim_by_inode(JsonlSurvey *survey, JsonlArrival *arrival)
 		JsonlKnownFile *known = lfirst(cell);
 
 		if (arrival->known || known->is_claimed || known->mark.offset == 0 ||
-			!is_same_inode(&known->file.state, state))
+			!jsonl_is_same_inode(&known->file.state, state))
 			continue;
 		if (continues_in_place(survey, arrival->live, known))
 		{
@@ -234,7 +228,7 @@ jsonl_identify(JsonlSurvey *survey, JsonlArrival *arrival, JsonlSource *text)
 	JsonlKnownFile *known = NULL;
 
 	if (!arrival->known &&
-		!jsonl_find_continued(survey, arrival->live->file.path, text, &known))
+		!jsonl_find_continued(survey, &arrival->live->file, text, &known))
 		return false;
 	if (known)
 		claim(arrival, known);

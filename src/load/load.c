@@ -206,8 +206,10 @@ loaded_bytes(JsonlSurvey *survey, JsonlArrival *arrival)
 	known = original ?
 				survey->arrivals[original - survey->folder->files].known :
 				arrival->known;
-	if (!known || size == JSONL_UNKNOWN_SIZE)
+	if (size == JSONL_UNKNOWN_SIZE)
 		return known ? known->mark.offset : 0;
+	if (!known)
+		return jsonl_text_left(text, 0) == 0 ? size : 0;
 	return size - Min(jsonl_text_left(text, known->mark.offset), size);
 }
 

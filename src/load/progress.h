@@ -28,6 +28,11 @@ typedef struct JsonlKnownFile
 	bool is_claimed;	 /* a listed file continues it */
 	bool is_changed;
 	bool is_dropped;
+
+	/* Whether a file at its old path still has the mark, and which. */
+	bool was_sought;
+	bool stands;
+	JsonlFileState standing;
 } JsonlKnownFile;
 
 /* It lives in the context that was current when it was opened. */

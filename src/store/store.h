@@ -29,6 +29,13 @@ typedef struct JsonlFileState
 	uint64 fingerprint;
 } JsonlFileState;
 
+/* Devices are left out, as their numbers change from boot to boot. */
+static inline bool
+jsonl_is_same_inode(const JsonlFileState *then, const JsonlFileState *now)
+{
+	return then->inode == now->inode && then->birth == now->birth;
+}
+
 typedef struct JsonlFile
 {
 	const char *path;

@@ -193,6 +193,9 @@ class Identity(LogTest):
     def test_empty_archive_is_no_doubt(self):
         self.write("app.log", numbered(0, 1))
         self.write("app.log.1.gz", gz(b""))
+        self.write("other.gz", gz(b""))
+        behind = "SELECT filename FROM jsonl_files('t', 'm') WHERE loaded_bytes < size"
+        self.assertEqual(self.rows(behind), [(f"{self.folder}/app.log",)])
         self.loads(1)
 
     def test_the_longest_match_wins(self):
@@ -219,6 +222,33 @@ class Identity(LogTest):
         self.table(filename=self.folder / "new")
         self.loads(1, "NOTICE.*moved from(.|\n)*same goes for 2 other files")
         self.loads(0)
+
+    def test_moved_folder_leaves_a_link(self):
+        self.write("old/a.log", numbered(0, 2))
+        self.table(filename=self.folder / "old")
+        self.loads(2)
+        self.shell("cp -r old new; rm -r old; ln -s new old")
+        self.table(filename=self.folder / "new")
+        self.loads(0, "NOTICE.*moved from")
+
+    def test_archive_is_packed_again(self):
+        self.table(live="true")
+        self.write("app.log.1.gz", gz(numbered(0, 5000)))
+        self.loads(5000)
+        self.next_tick()
+        packed = zst(numbered(0, 999)) + zst(numbered(999, 5000))
+        for length, said in (len(packed) - 9, []), (len(packed), ["for a copy"]):
+            self.write("app.log.1.zst", packed[:length])
+            self.loads(0, *said)
+            self.holds(range(5000), table="t")
+        self.shell("rm app.log.1.gz")
+        self.loads(0)
+
+    def test_size_is_set_ahead(self):
+        for length, count in (15, 1), (32, 3):
+            self.write("a", numbered(0, 4)[:length].ljust(4096, b"\0"))
+            self.loads(count)
+        self.holds(range(4))
 
     def test_two_sources(self):
         for host, message in ("a", []), ("b", ["WARNING(.|\n)*still exists"]):
@@ -247,6 +277,14 @@ class Identity(LogTest):
         self.loads(2)
         self.shell("cp -r day=1 day=2; rm -r day=1")
         self.loads(2)
+
+    def test_partition_that_looks_like_a_rotation(self):
+        self.table(filename=f"{self.folder}/log.${{hour}}.jsonl")
+        for hour in "01", "02":
+            self.shell("rm -f *")
+            self.next_tick()
+            self.write(f"log.{hour}.jsonl", numbered(0, 2))
+            self.loads(2)
 
 
 class Lines(LogTest):
