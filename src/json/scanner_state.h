@@ -63,6 +63,7 @@ struct JsonlScanner
 {
 	JsonlPaths *paths;
 	bool objects_only;
+	bool replaces_bad_utf8;
 
 	JsonlChunk chunk;
 	size_t position;
@@ -84,7 +85,6 @@ struct JsonlScanner
 	JsonlBuffer copy;
 	JsonlDocumentValue copy_bounds;
 
-	bool replaces_bad_utf8;
 	JsonlChunk input; /* as it was fed, where "chunk" may be a repaired copy */
 	size_t input_position;
 	JsonlBuffer repaired;

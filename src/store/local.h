@@ -18,6 +18,6 @@ extern JsonlFileState jsonl_local_state(int descriptor, const char *path,
 
 /* local_source.c */
 extern JsonlSource *jsonl_open_local_file(JsonlStore *store,
-										  const JsonlFile *file);
+										  const JsonlFile *listed);
 
 #endif

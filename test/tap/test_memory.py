@@ -46,6 +46,9 @@ class Flat(ScanTest):
             self.assert_flat("SELECT count(t) FROM t", TOTALS, bound=16 * MIB)
 
     def test_indexing_distinct_values_in_one_frame(self):
+        if self.rows("SHOW debug_assertions") == [("on",)]:
+            self.skipTest("assertions overwrite freed pages that were never used")
+
         # Under live, a file need not age before it is indexed.
         self.table(zst(numbered(10**9, 10**9 + 4_000_000)), "n text", live="true")
         self.assert_flat("SELECT jsonl_index('t')", bound=48 * MIB)
