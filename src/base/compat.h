@@ -50,6 +50,18 @@
 	object_aclcheck(ProcedureRelationId, function, user, mode)
 #endif
 
+/* For those who include storage/buffile.h; "set" is a SharedFileSet. */
+#if PG_VERSION_NUM < 150000
+#define jsonl_create_shared_file(set, name) BufFileCreateShared(set, name)
+#define jsonl_open_shared_file(set, name)                                     \
+	BufFileOpenShared(set, name, O_RDONLY)
+#else
+#define jsonl_create_shared_file(set, name)                                   \
+	BufFileCreateFileSet(&(set)->fs, name)
+#define jsonl_open_shared_file(set, name)                                     \
+	BufFileOpenFileSet(&(set)->fs, name, O_RDONLY, false)
+#endif
+
 /* For those who include utils/pg_locale.h. */
 #if PG_VERSION_NUM < 180000
 #define jsonl_collation_is_c(collation) lc_collate_is_c(collation)

@@ -7,7 +7,8 @@
  * It runs until the input ends; then the groups are given out, and forgotten.
  * If they fill their memory first, partial ones are given out at once.  Final
  * ones go on, and the rows of other groups become further inputs, by way of a
- * spill.  What a batch needs is in batch_context.
+ * spill.  Processes that share their groups put every row in the spill first.
+ * What a batch needs is in batch_context.
  */
 #include "postgres.h"
 
@@ -23,6 +24,7 @@
 struct JsonlAggregation
 {
 	JsonlIntake *intake;
+	JsonlExchange *exchange; /* or NULL */
 	bool input_is_done;
 	bool reads_spill; /* since the source has ended */
 	List *aggregates; /* for the outputs that are no keys */
@@ -93,6 +95,13 @@ jsonl_aggregation_create(const JsonlBatchSource *source, List *outputs,
 	return aggregation;
 }
 
+void
+jsonl_aggregation_share(JsonlAggregation *aggregation, JsonlExchange *exchange)
+{
+	Assert(aggregation->groups.spill && aggregation->groups.keys != NIL);
+	aggregation->exchange = exchange;
+}
+
 static void
 read_spill(JsonlAggregation *aggregation)
 {
@@ -135,6 +144,12 @@ turn_to_input(JsonlAggregation *aggregation)
 {
 	JsonlSpill *spill = aggregation->groups.spill;
 
+	if (aggregation->exchange && !aggregation->input_is_done)
+	{
+		aggregation->input_is_done =
+			!jsonl_spill_share(spill, aggregation->exchange);
+		aggregation->groups.is_closed = !aggregation->input_is_done;
+	}
 	if (aggregation->input_is_done && spill && jsonl_spill_next_part(spill))
 	{
 		aggregation->reads_spill = true;
@@ -143,7 +158,8 @@ turn_to_input(JsonlAggregation *aggregation)
 	return !aggregation->input_is_done;
 }
 
-static void
+/* Returns false if there was no input left. */
+static bool
 fill_groups(JsonlAggregation *aggregation)
 {
 	JsonlGroups *groups = &aggregation->groups;
@@ -153,7 +169,7 @@ fill_groups(JsonlAggregation *aggregation)
 	jsonl_groups_reset(groups);
 	aggregation->groups_given = 0;
 	if (!turn_to_input(aggregation))
-		return;
+		return false;
 	caller = MemoryContextSwitchTo(aggregation->batch_context);
 
 	/* Without keys, the one final group is there even if it has no rows. */
@@ -178,6 +194,7 @@ fill_groups(JsonlAggregation *aggregation)
 							  groups->states + foreach_current_index(cell) :
 							  NULL);
 	MemoryContextSwitchTo(caller);
+	return true;
 }
 
 bool
@@ -189,10 +206,11 @@ jsonl_aggregation_next(JsonlAggregation *aggregation, Datum *values,
 	uint32 group;
 	int key = 0;
 
-	if (aggregation->groups_given == groups->count)
-		fill_groups(aggregation);
-	if (groups->count == 0)
-		return false;
+	while (aggregation->groups_given == groups->count)
+	{
+		if (!fill_groups(aggregation))
+			return false;
+	}
 
 	group = aggregation->groups_given++;
 	states = groups->states + (size_t) group * groups->state_count;

@@ -7,6 +7,9 @@
  *		-> JsonlAggregate                this, under fdw/aggregate_node.c
  *		  -> a scan                      gives batches, not rows
  *
+ * Or the node below the Gather is parallel-aware and the only one: processes
+ * trade rows by their keys, and each finishes some of the groups.
+ *
  * Partial results are as a parallel worker's.  One group may come many times:
  * whenever memory is full, and for keys that are equal but differ in their
  * bytes.  With final results each comes once, so keys, and the arguments of
@@ -18,6 +21,7 @@
 #ifndef JSONL_AGGREGATE_H
 #define JSONL_AGGREGATE_H
 
+#include "exec/exchange.h"
 #include "exec/source.h"
 
 typedef struct JsonlAggregation JsonlAggregation;
@@ -38,6 +42,13 @@ extern const Var *jsonl_counted_column(const Aggref *call);
 extern JsonlAggregation *
 jsonl_aggregation_create(const JsonlBatchSource *source, List *outputs,
 						 const Bitmapset *keys, bool is_final);
+
+/*
+ * With final results and keys: trade rows with the other processes that read
+ * the source, so that each group is given by one of them.  NULL ends that.
+ */
+extern void jsonl_aggregation_share(JsonlAggregation *aggregation,
+									JsonlExchange *exchange);
 
 /*
  * The outputs for the next group.  They last until the next call, or until the

@@ -36,6 +36,13 @@ typedef struct JsonlBatchSource
  */
 extern JsonlBatchSource jsonl_source_of_plan(PlanState *plan);
 
+/*
+ * project.c: the keys and arguments of an aggregation's outputs, which are
+ * changed to read them.  It too must be read to its end each time.
+ */
+extern JsonlBatchSource jsonl_project(const JsonlBatchSource *source,
+									  List *outputs);
+
 typedef struct JsonlIntake JsonlIntake;
 
 extern JsonlIntake *jsonl_intake_create(const JsonlBatchSource *source);

@@ -21,6 +21,8 @@
 #define FAN (1 << FAN_BITS)
 #define BLOCK_BYTES 8192
 
+StaticAssertDecl(FAN == JSONL_EXCHANGE_PARTS, "the first parts are shared");
+
 typedef struct Column
 {
 	int index; /* in a batch */
@@ -37,7 +39,7 @@ typedef struct BlockHeader
 
 typedef struct Part
 {
-	BufFile *file;
+	List *files;   /* one, unless it came through an exchange */
 	int used_bits; /* of the hash, from the top, on which its rows agree */
 } Part;
 
@@ -54,7 +56,9 @@ struct JsonlSpill
 	int column_count;
 	Column *columns;
 	Writer writers[FAN];
-	List *parts; /* yet to be read */
+	List *parts;			 /* yet to be read */
+	JsonlExchange *exchange; /* or NULL */
+	bool writes_to_exchange;
 
 	Part *reading; /* or NULL */
 	StringInfoData block;
@@ -92,6 +96,39 @@ jsonl_spill_create(List *valued, List *counted)
 	return spill;
 }
 
+bool
+jsonl_spill_share(JsonlSpill *spill, JsonlExchange *exchange)
+{
+	Assert(spill->parts == NIL && !spill->reading);
+	spill->exchange = exchange;
+	spill->writes_to_exchange = jsonl_exchange_enter(exchange);
+	return spill->writes_to_exchange;
+}
+
+static Part *
+make_part(List *files, int used_bits)
+{
+	Part *part = palloc(sizeof(Part));
+
+	*part = (Part){files, Min(used_bits + FAN_BITS, 32)};
+	return part;
+}
+
+static void
+start_part(JsonlSpill *spill, Writer *writer, int used_bits)
+{
+	MemoryContext caller = MemoryContextSwitchTo(spill->context);
+	BufFile *file = spill->writes_to_exchange ?
+						jsonl_exchange_create_file(
+							spill->exchange, (int) (writer - spill->writers)) :
+						BufFileCreateTemp(false);
+
+	writer->part = make_part(list_make1(file), used_bits);
+	if (!spill->writes_to_exchange)
+		spill->parts = lappend(spill->parts, writer->part);
+	MemoryContextSwitchTo(caller);
+}
+
 static void
 write_block(Writer *writer)
 {
@@ -99,8 +136,9 @@ write_block(Writer *writer)
 
 	if (writer->rows == 0)
 		return;
-	BufFileWrite(writer->part->file, &header, sizeof(header));
-	BufFileWrite(writer->part->file, writer->block.data, header.bytes);
+	BufFileWrite(linitial(writer->part->files), &header, sizeof(header));
+	BufFileWrite(linitial(writer->part->files), writer->block.data,
+				 header.bytes);
 	writer->rows = 0;
 	resetStringInfo(&writer->block);
 }
@@ -128,15 +166,7 @@ jsonl_spill_row(JsonlSpill *spill, const JsonlBatch *batch, int row,
 	char *nulls = take_room(&writer->block, spill->column_count);
 
 	if (!writer->part)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(spill->context);
-
-		writer->part = palloc(sizeof(Part));
-		*writer->part =
-			(Part){BufFileCreateTemp(false), Min(used_bits + FAN_BITS, 32)};
-		spill->parts = lappend(spill->parts, writer->part);
-		MemoryContextSwitchTo(caller);
-	}
+		start_part(spill, writer, used_bits);
 	for (int i = 0; i < spill->column_count; i++)
 		nulls[i] = (char) batch->columns[spill->columns[i].index].nulls[row];
 	for (int i = 0; i < spill->column_count; i++)
@@ -166,29 +196,59 @@ jsonl_spill_row(JsonlSpill *spill, const JsonlBatch *batch, int row,
 static void
 drop_part(Part *part)
 {
+	ListCell *cell;
+
 	if (!part)
 		return;
-	BufFileClose(part->file);
+	foreach(cell, part->files)
+		BufFileClose(lfirst(cell));
+	list_free(part->files);
 	pfree(part);
+}
+
+static void
+end_writing(JsonlSpill *spill)
+{
+	for (int i = 0; i < FAN; i++)
+	{
+		write_block(&spill->writers[i]);
+		if (spill->writes_to_exchange)
+			drop_part(spill->writers[i].part);
+		spill->writers[i].part = NULL;
+	}
+	if (spill->writes_to_exchange)
+		jsonl_exchange_wait(spill->exchange);
+	spill->writes_to_exchange = false;
+}
+
+static Part *
+take_shared_part(JsonlSpill *spill)
+{
+	MemoryContext caller = MemoryContextSwitchTo(spill->context);
+	List *files = jsonl_exchange_take_part(spill->exchange);
+	Part *part = files != NIL ? make_part(files, 0) : NULL;
+
+	MemoryContextSwitchTo(caller);
+	return part;
 }
 
 bool
 jsonl_spill_next_part(JsonlSpill *spill)
 {
-	for (int i = 0; i < FAN; i++)
-	{
-		write_block(&spill->writers[i]);
-		spill->writers[i].part = NULL;
-	}
+	end_writing(spill);
 	drop_part(spill->reading);
 	spill->reading = NULL;
 	if (spill->parts == NIL)
-		return false;
+	{
+		if (spill->exchange)
+			spill->reading = take_shared_part(spill);
+		return spill->reading != NULL;
+	}
 
 	/* Taking the newest first keeps the files few. */
 	spill->reading = llast(spill->parts);
 	spill->parts = list_delete_last(spill->parts);
-	if (BufFileSeek(spill->reading->file, 0, 0, SEEK_SET) != 0)
+	if (BufFileSeek(linitial(spill->reading->files), 0, 0, SEEK_SET) != 0)
 		ereport(
 			ERROR, errcode_for_file_access(),
 			errmsg("could not rewind the temporary file of an aggregation"));
@@ -220,15 +280,22 @@ read_row(JsonlSpill *spill, const char *nulls, int row)
 const JsonlBatch *
 jsonl_spill_next_batch(JsonlSpill *spill)
 {
-	BufFile *file = spill->reading->file;
+	Part *part = spill->reading;
 	BlockHeader header = {0};
-	size_t got = BufFileRead(file, &header, sizeof(header));
+	size_t got;
 	const char *at;
 
-	if (got == 0)
-		return NULL;
+	while ((got = BufFileRead(llast(part->files), &header, sizeof(header))) ==
+		   0)
+	{
+		if (list_length(part->files) == 1)
+			return NULL;
+		BufFileClose(llast(part->files));
+		part->files = list_delete_last(part->files);
+	}
+
 	enlargeStringInfo(&spill->block, header.bytes + JSONL_PADDING);
-	got += BufFileRead(file, spill->block.data, header.bytes);
+	got += BufFileRead(llast(part->files), spill->block.data, header.bytes);
 	if (got != sizeof(header) + header.bytes)
 		ereport(ERROR, errcode(ERRCODE_IO_ERROR),
 				errmsg("the temporary file of an aggregation ends too soon"));
@@ -243,6 +310,8 @@ jsonl_spill_next_batch(JsonlSpill *spill)
 void
 jsonl_spill_reset(JsonlSpill *spill)
 {
+	Assert(!spill->writes_to_exchange);
+	spill->exchange = NULL;
 	while (jsonl_spill_next_part(spill))
 		continue;
 }

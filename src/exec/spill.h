@@ -5,6 +5,7 @@
 #ifndef JSONL_EXEC_SPILL_H
 #define JSONL_EXEC_SPILL_H
 
+#include "exec/exchange.h"
 #include "exec/source.h"
 
 typedef struct JsonlSpill JsonlSpill;
@@ -13,6 +14,12 @@ typedef struct JsonlSpill JsonlSpill;
 extern JsonlSpill *jsonl_spill_create(List *valued, List *counted);
 extern void jsonl_spill_row(JsonlSpill *spill, const JsonlBatch *batch,
 							int row, uint32 hash);
+
+/*
+ * Before any row: share the parts with the other processes, until a reset.
+ * False if they have already read all the input.
+ */
+extern bool jsonl_spill_share(JsonlSpill *spill, JsonlExchange *exchange);
 
 /*
  * Turn to another part, if one is left.  Rows that are put by while it is read

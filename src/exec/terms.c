@@ -13,6 +13,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/array.h"
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -28,6 +29,9 @@
 
 /* A term stops computing values once it holds this much. */
 #define MOST_RESULT_BYTES ((size_t) 256 * 1024)
+
+/* The executor hashes a longer list. */
+#define MOST_TEXTS 8
 
 typedef struct Inputs
 {
@@ -191,6 +195,40 @@ prepare_call(JsonlTerm *term, Node *node)
 		jsonl_spare_matcher(term->call);
 }
 
+/* "=" and a short IN would look up their collation for each comparison. */
+static void
+prepare_texts(JsonlTerm *term, Node *node)
+{
+	const ScalarArrayOpExpr *any =
+		IsA(node, ScalarArrayOpExpr) ? (ScalarArrayOpExpr *) node : NULL;
+	List *arguments;
+	Const *operand;
+	Datum *values;
+	int count = 1;
+
+	if (any ? !any->useOr || any->opfuncid != F_TEXTEQ :
+			  !IsA(node, OpExpr) || ((OpExpr *) node)->opfuncid != F_TEXTEQ)
+		return;
+	arguments = any ? any->args : ((OpExpr *) node)->args;
+	operand = lsecond(arguments);
+	if (!IsA(linitial(arguments), Var) || !IsA(operand, Const) ||
+		operand->constisnull || !OidIsValid(exprInputCollation(node)) ||
+		!get_collation_isdeterministic(exprInputCollation(node)))
+		return;
+	values = &operand->constvalue;
+	if (any)
+	{
+		ArrayType *array = DatumGetArrayTypeP(operand->constvalue);
+
+		if (array_contains_nulls(array))
+			return;
+		deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_INT,
+						  &values, NULL, &count);
+	}
+	for (int i = 0; i < count && count <= MOST_TEXTS; i++)
+		term->texts = lappend(term->texts, DatumGetTextP(values[i]));
+}
+
 static void
 prepare_expression(JsonlTerm *term, Expr *expression,
 				   const JsonlBatchSource *source)
@@ -210,8 +248,10 @@ prepare_expression(JsonlTerm *term, Expr *expression,
 	foreach(cell, inputs.expressions)
 		term->inputs =
 			lappend(term->inputs, jsonl_term_create(lfirst(cell), source));
-	if (term->kind == JSONL_TERM_EXPRESSION)
-		prepare_call(term, replaced);
+	if (term->kind != JSONL_TERM_EXPRESSION)
+		return;
+	prepare_texts(term, replaced);
+	prepare_call(term, replaced);
 }
 
 JsonlTerm *
@@ -277,6 +317,37 @@ call_for_rows(JsonlTerm *term, JsonlBatch *batch)
 		results.nulls[row] = call->isnull;
 	}
 	return results;
+}
+
+static bool
+is_among(const text *value, const List *texts)
+{
+	size_t length = VARSIZE_ANY_EXHDR(value);
+	const ListCell *cell;
+
+	foreach(cell, texts)
+	{
+		if (VARSIZE(lfirst(cell)) - VARHDRSZ == length &&
+			memcmp(VARDATA(lfirst(cell)), VARDATA_ANY(value), length) == 0)
+			return true;
+	}
+	return false;
+}
+
+static JsonlVector
+compare_texts(JsonlTerm *term, JsonlBatch *batch)
+{
+	JsonlVector input = jsonl_term_evaluate(linitial(term->inputs), batch);
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+
+		term->results.values[row] = BoolGetDatum(
+			!input.nulls[row] &&
+			is_among(DatumGetTextPP(input.values[row]), term->texts));
+	}
+	return (JsonlVector){term->results.values, input.nulls};
 }
 
 /* The next row's result may overwrite this one.  Returns its size. */
@@ -359,6 +430,8 @@ jsonl_term_evaluate(JsonlTerm *term, JsonlBatch *batch)
 	}
 	if (term->kind == JSONL_TERM_MEMBER)
 		return read_members(term, batch);
+	if (term->texts != NIL)
+		return compare_texts(term, batch);
 	if (term->kind == JSONL_TERM_EXPRESSION)
 		return term->call ? call_for_rows(term, batch) :
 							evaluate_rows(term, batch);

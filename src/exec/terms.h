@@ -32,6 +32,7 @@ typedef struct JsonlTerm
 	List *inputs;		   /* the terms that the expression is over */
 	FunctionCallInfo call; /* if that is all that the expression is */
 	Datum *call_input;
+	List *texts; /* or texts, if it only asks whether its input is one */
 	JsonlVector results;
 	MemoryContext result_context; /* of what they point to */
 } JsonlTerm;

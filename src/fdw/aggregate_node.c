@@ -133,6 +133,11 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 		outputs = list_nth(items, JSONL_UNNEST_OUTPUTS);
 		node->unnest = source.argument;
 	}
+	if (plan->scan.plan.parallel_aware)
+	{
+		outputs = list_copy(outputs);
+		source = jsonl_project(&source, outputs);
+	}
 	node->aggregation = jsonl_aggregation_create(
 		&source, outputs, private_members(plan, JSONL_AGGREGATE_KEYS),
 		intVal(list_nth(plan->custom_private, JSONL_AGGREGATE_IS_FINAL)));
@@ -188,6 +193,45 @@ end_node(CustomScanState *base)
 	ExecEndNode(linitial(base->custom_ps));
 }
 
+static Size
+estimate_shared(CustomScanState *base, ParallelContext *context)
+{
+	return jsonl_exchange_size(context);
+}
+
+/* Without a segment there are no workers, and so no one to trade with. */
+static void
+initialize_shared(CustomScanState *base, ParallelContext *context,
+				  void *shared)
+{
+	if (!context->seg)
+		return;
+	jsonl_exchange_init(shared, context);
+	jsonl_aggregation_share(((AggregateNode *) base)->aggregation, shared);
+}
+
+static void
+reinitialize_shared(CustomScanState *base, ParallelContext *context,
+					void *shared)
+{
+	if (context->seg)
+		jsonl_exchange_reset(shared);
+}
+
+static void
+initialize_worker(CustomScanState *base, shm_toc *toc, void *shared)
+{
+	jsonl_exchange_attach(shared);
+	jsonl_aggregation_share(((AggregateNode *) base)->aggregation, shared);
+}
+
+static void
+shut_down_node(CustomScanState *base)
+{
+	if (base->ss.ps.plan->parallel_aware)
+		jsonl_aggregation_share(((AggregateNode *) base)->aggregation, NULL);
+}
+
 static void
 explain_node(CustomScanState *base, List *ancestors, ExplainState *explain)
 {
@@ -198,13 +242,18 @@ explain_node(CustomScanState *base, List *ancestors, ExplainState *explain)
 static Node *
 create_node(CustomScan *plan)
 {
-	static const CustomExecMethods methods = {.CustomName = "JsonlAggregate",
-											  .BeginCustomScan = begin_node,
-											  .ExecCustomScan = next_group,
-											  .EndCustomScan = end_node,
-											  .ReScanCustomScan = rescan_node,
-											  .ExplainCustomScan =
-												  explain_node};
+	static const CustomExecMethods methods = {
+		.CustomName = "JsonlAggregate",
+		.BeginCustomScan = begin_node,
+		.ExecCustomScan = next_group,
+		.EndCustomScan = end_node,
+		.ReScanCustomScan = rescan_node,
+		.EstimateDSMCustomScan = estimate_shared,
+		.InitializeDSMCustomScan = initialize_shared,
+		.ReInitializeDSMCustomScan = reinitialize_shared,
+		.InitializeWorkerCustomScan = initialize_worker,
+		.ShutdownCustomScan = shut_down_node,
+		.ExplainCustomScan = explain_node};
 	AggregateNode *node = palloc0(sizeof(AggregateNode));
 
 	NodeSetTag(node, T_CustomScanState);

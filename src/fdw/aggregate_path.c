@@ -22,6 +22,12 @@
  */
 #define SCAN_COST_SHARE 0.9
 
+/*
+ * Without statistics two keys are taken to make 40,000 groups, whose full
+ * price would keep most such queries from using workers.
+ */
+#define GATHER_COST_SHARE 0.2
+
 static Plan *
 plan_node(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 		  List *clauses, List *children)
@@ -169,11 +175,18 @@ path_over(const JsonlGrouping *aggregation, Path *below, double rows,
 	path->pathtype = T_CustomScan;
 	path->parent = aggregation->output;
 	path->pathtarget = aggregation->target;
-	path->parallel_safe = below->parallel_aware;
-	path->parallel_workers =
-		below->parallel_aware ? below->parallel_workers : 0;
+	path->parallel_workers = below->parallel_workers;
+	path->parallel_safe = path->parallel_workers > 0;
+	path->parallel_aware = path->parallel_safe && aggregation->is_final;
 	path->rows = Min(aggregation->groups, rows);
 	path->startup_cost = below->total_cost + rows * aggregation->row_cost;
+	if (path->parallel_aware)
+	{
+		path->rows =
+			clamp_row_est(aggregation->groups /
+						  jsonl_parallel_divisor(path->parallel_workers));
+		path->startup_cost += rows * cpu_operator_cost;
+	}
 	path->total_cost = path->startup_cost + path->rows * cpu_tuple_cost;
 	custom->custom_paths = list_make1(below);
 	custom->custom_private = list_make3(
@@ -210,13 +223,14 @@ jsonl_combining_path(const JsonlGrouping *aggregation, Path *gathered)
 }
 
 Path *
-jsonl_gathered_path(const JsonlGrouping *aggregation, int workers)
+jsonl_gathered_path(const JsonlGrouping *aggregation, Path *path)
 {
-	Path *path = jsonl_aggregate_path(aggregation, workers);
-	double rows = path->rows * jsonl_parallel_divisor(workers);
+	double rows = path->rows * jsonl_parallel_divisor(path->parallel_workers);
 
-	if (workers == 0)
+	if (path->parallel_workers == 0)
 		return path;
-	return (Path *) create_gather_path(aggregation->root, aggregation->output,
-									   path, aggregation->target, NULL, &rows);
+	path = (Path *) create_gather_path(aggregation->root, aggregation->output,
+									   path, path->pathtarget, NULL, &rows);
+	path->total_cost -= rows * parallel_tuple_cost * (1 - GATHER_COST_SHARE);
+	return path;
 }

@@ -30,13 +30,15 @@ typedef struct JsonlGrouping
  */
 extern bool jsonl_examine_target(JsonlGrouping *aggregation);
 
-/* The node over the scan, in one of so many workers. */
+/*
+ * The node over the scan, in one of so many workers.  With final results they
+ * trade rows, which needs keys.
+ */
 extern Path *jsonl_aggregate_path(const JsonlGrouping *aggregation,
 								  int workers);
 
-/* All processes' partial results. */
-extern Path *jsonl_gathered_path(const JsonlGrouping *aggregation,
-								 int workers);
+/* All processes' results. */
+extern Path *jsonl_gathered_path(const JsonlGrouping *aggregation, Path *path);
 
 /* The node with final results, over such a path; see aggregate_node.c. */
 extern Path *jsonl_combining_path(const JsonlGrouping *aggregation,

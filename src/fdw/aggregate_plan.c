@@ -22,6 +22,8 @@
 #include "fdw/fdw.h"
 #include "fdw/plan.h"
 
+#define FEWEST_TRADED_GROUPS 10000
+
 static bool
 is_group_key(PlannerInfo *root, const PathTarget *target, int position)
 {
@@ -72,7 +74,8 @@ add_finalized_path(const JsonlGrouping *aggregation, int workers, Node *having)
 {
 	PlannerInfo *root = aggregation->root;
 	RelOptInfo *output = aggregation->output;
-	Path *path = jsonl_gathered_path(aggregation, workers);
+	Path *path = jsonl_gathered_path(
+		aggregation, jsonl_aggregate_path(aggregation, workers));
 	AggClauseCosts costs = {0};
 
 	get_agg_clause_costs(root, AGGSPLIT_FINAL_DESERIAL, &costs);
@@ -185,14 +188,24 @@ workers_path(const JsonlGrouping *whole, int workers)
 	}
 	set_pathtarget_cost_width(part.root, part.target);
 	part.groups = estimate_num_groups(part.root, keys, part.rows, NULL, NULL);
-	return jsonl_examine_target(&part) ? jsonl_gathered_path(&part, workers) :
-										 NULL;
+	return jsonl_examine_target(&part) ?
+			   jsonl_gathered_path(&part,
+								   jsonl_aggregate_path(&part, workers)) :
+			   NULL;
+}
+
+/* add_partial_path() may free a path that a Gather has below it. */
+static Path *
+copy_of(const Path *path)
+{
+	return memcpy(palloc(sizeof(CustomPath)), path, sizeof(CustomPath));
 }
 
 static void
 add_with_results(const JsonlGrouping *whole, Path *path)
 {
 	PathTarget *results = whole->output->reltarget;
+	bool is_traded = path->parallel_aware; /* add_path() may free the others */
 	QualCost having;
 
 	cost_qual_eval(&having, whole->having, whole->root);
@@ -203,7 +216,27 @@ add_with_results(const JsonlGrouping *whole, Path *path)
 	path->rows = clamp_row_est(
 		path->rows * clauselist_selectivity(whole->root, whole->having, 0,
 											JOIN_INNER, NULL));
-	add_path(whole->output, path);
+	add_path(whole->output, jsonl_gathered_path(whole, path));
+
+	/* Workers can go on to sort their groups, or to aggregate them again. */
+	if (is_traded)
+		add_partial_path(whole->output, copy_of(path));
+}
+
+/*
+ * Trading puts all rows in files, which only pays where partial results would
+ * be nearly as many.  The planner's guess at that is poor, so it must be high.
+ */
+static void
+add_parallel_paths(const JsonlGrouping *whole, int workers)
+{
+	Path *gathered = workers_path(whole, workers);
+
+	if (gathered)
+		add_with_results(whole, jsonl_combining_path(whole, gathered));
+	if (whole->keys != NIL && (whole->root->numOrderedAggs > 0 ||
+							   whole->groups >= FEWEST_TRADED_GROUPS))
+		add_with_results(whole, jsonl_aggregate_path(whole, workers));
 }
 
 /*
@@ -217,7 +250,7 @@ add_whole_paths(JsonlGrouping aggregation, const GroupPathExtraData *grouping,
 	PlannerInfo *root = aggregation.root;
 	PathTarget *results = aggregation.output->reltarget;
 	List *keys = jsonl_group_clause(root);
-	Path *gathered;
+
 	ListCell *cell;
 
 	aggregation.is_final = true;
@@ -241,10 +274,8 @@ add_whole_paths(JsonlGrouping aggregation, const GroupPathExtraData *grouping,
 	}
 
 	add_with_results(&aggregation, jsonl_aggregate_path(&aggregation, 0));
-	if (workers > 0 &&
-		(gathered = workers_path(&aggregation, workers)) != NULL)
-		add_with_results(&aggregation,
-						 jsonl_combining_path(&aggregation, gathered));
+	if (workers > 0)
+		add_parallel_paths(&aggregation, workers);
 }
 
 void
@@ -344,5 +375,7 @@ jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel)
 											 rel->rows, NULL, NULL);
 	add_path(rel, jsonl_aggregate_path(&aggregation, 0));
 	if (workers > 0)
-		add_path(rel, jsonl_gathered_path(&aggregation, workers));
+		add_path(rel, jsonl_gathered_path(
+						  &aggregation,
+						  jsonl_aggregate_path(&aggregation, workers)));
 }

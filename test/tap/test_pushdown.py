@@ -81,7 +81,7 @@ class Pushdown(ClusterTest):
         self.session.execute(f"SET jsonl_fdw.enable_{self.kind}_pushdown = {setting}")
         self.session.notices.clear()
         rows = Counter(self.session.execute(query).fetchall())
-        return rows, list(self.session.notices)
+        return rows, sorted(self.session.notices)
 
     def compare(self, query):
         """The same rows and the same total of rejected lines, either way."""
@@ -382,3 +382,50 @@ class Aggregates(Pushdown):
         self.assertTrue(any(plan.count("JsonlAggregate") == 2 for plan in self.plans))
         self.assert_most_plans_have("JsonlAggregate")
         self.assert_most_plans_have("Gather")
+
+    def traded_query(self):
+        """Only a process that has all of a group can find its percentile."""
+        choices = ["i2", "b", "s", "u", "id % 1100", "length(s)", "repeat(v, 9000)"]
+        keys = self.random.sample(choices, self.random.randint(1, 2))
+        median = "percentile_disc(0.5) WITHIN GROUP (ORDER BY id) AS median"
+        return self.query(keys).replace("SELECT", f"SELECT {median},", 1)
+
+    def test_workers_trade_rows(self):
+        pick = self.random.one_of
+        self.session.execute(PARALLEL + "; SET max_parallel_workers_per_gather = 3")
+        for _ in range(60):
+            self.session.execute(
+                f"SET work_mem = '{pick('64kB|4MB')}';"
+                f"SET parallel_leader_participation = {pick('on|on|off')};"
+                f"SET max_parallel_workers = {pick('0|1|8|8')}"
+            )
+            one, other = self.traded_query(), self.traded_query()
+            medians = f"SELECT median FROM ({one}) q"
+            others = f"SELECT median FROM ({other}) q".replace("$table", "nulling")
+            self.compare(
+                self.random.choice(
+                    [
+                        one,
+                        one,
+                        f"{medians} ORDER BY 1 DESC LIMIT 5",
+                        f"SELECT count(*), sum(median) FROM ({one}) q",
+                        f"{medians} UNION ALL {others}",
+                        f"SELECT * FROM ({medians}) a JOIN ({others}) b USING (median)",
+                    ]
+                )
+            )
+        self.assert_most_plans_have("Parallel Custom Scan (JsonlAggregate)")
+
+    def test_trading_left_early_and_repeated(self):
+        self.session.execute(PARALLEL + "; SET enable_material = off")
+        groups = (
+            "SELECT id % 900 AS k, percentile_disc(0.5) WITHIN GROUP (ORDER BY id) m, "
+            "sum(100 / (id % 2)) FILTER (WHERE id % 2 = 1) FROM nulling GROUP BY 1"
+        )
+        self.compare(f"SELECT count(m) > 0 FROM ({groups} LIMIT 7) q")
+        self.compare(
+            "SELECT * FROM (VALUES (5), (2000), (9)) v (n) "
+            f"LEFT JOIN ({groups} OFFSET 0) q ON m < n"
+        )
+        for plan in self.plans:
+            self.assertIn("Parallel Custom Scan (JsonlAggregate)", plan)
