@@ -149,6 +149,8 @@ void
 jsonl_lines_begin(JsonlLineFramer *framer, const JsonlFeed *feed,
 				  uint64_t start, uint64_t stop)
 {
+	/* C allows no arithmetic on a null pointer, not even with zero. */
+	jsonl_buffer_reserve(&framer->buffer, &feed->allocator, COPY_ALIGNMENT);
 	framer->feed = feed;
 	framer->first = framer->length = 0;
 	framer->in_others_line = start > 0;
