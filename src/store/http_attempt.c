@@ -123,6 +123,11 @@ end_headers(JsonlTransfer *transfer)
 	if (status == JSONL_HTTP_PARTIAL &&
 		(!answer->has_range || answer->first > transfer->resumed_at))
 		answer->problem = "the server sent another range than was asked for";
+	else if (status == JSONL_HTTP_PARTIAL &&
+			 answer->size == JSONL_UNKNOWN_SIZE &&
+			 transfer->request.stop == JSONL_UNKNOWN_SIZE)
+		answer->problem =
+			"the server sent part of a file without telling its size";
 	return !answer->is_changed && !answer->problem;
 }
 

@@ -91,6 +91,11 @@ class Web(StoreTest):
         shifted(9)
         self.fails(TOTALS, "another range")
 
+    def test_a_part_is_not_taken_for_the_whole(self):
+        part = Reply(206, b'{"n":1}\n', {"Content-Range": "bytes 0-7/*"})
+        self.store.intercept(".", lambda request: part)
+        self.fails(TOTALS, "without telling its size")
+
     def test_a_change_is_noticed_without_a_strong_tag(self):
         def weaken(header, old, new):
             def answer(request):
