@@ -226,16 +226,19 @@ add_with_results(const JsonlGrouping *whole, Path *path)
 /*
  * Trading puts all rows in files, which only pays where partial results would
  * be nearly as many.  The planner's guess at that is poor, so it must be high.
+ * Even then, little is gained if the leader has to give out every group.
  */
 static void
 add_parallel_paths(const JsonlGrouping *whole, int workers)
 {
+	const PlannerInfo *root = whole->root;
 	Path *gathered = workers_path(whole, workers);
+	bool has_many_groups = whole->groups >= FEWEST_TRADED_GROUPS &&
+						   (root->query_level > 1 || root->parse->limitCount);
 
 	if (gathered)
 		add_with_results(whole, jsonl_combining_path(whole, gathered));
-	if (whole->keys != NIL && (whole->root->numOrderedAggs > 0 ||
-							   whole->groups >= FEWEST_TRADED_GROUPS))
+	if (whole->keys != NIL && (root->numOrderedAggs > 0 || has_many_groups))
 		add_with_results(whole, jsonl_aggregate_path(whole, workers));
 }
 
