@@ -122,12 +122,10 @@ take_waiting_rows(JsonlAggregation *aggregation)
 	const uint32 *places;
 	ListCell *cell;
 
-	/* Where one key cuts the batch short, the work on the others is lost. */
 	batch.count = tried;
 	places = jsonl_groups_find(groups, &batch);
 	aggregation->most_rows =
-		Min(JSONL_BATCH_LINES,
-			2 * (batch.count < tried ? batch.count : aggregation->most_rows));
+		jsonl_rows_to_try(aggregation->most_rows, tried, batch.count);
 
 	jsonl_drop_first_rows(&aggregation->waiting, batch.count);
 

@@ -19,6 +19,7 @@ typedef struct Projection
 	List *terms;
 	JsonlVector *columns;
 	JsonlBatch waiting;
+	int most_rows;
 	JsonlBatch batch;
 } Projection;
 
@@ -35,9 +36,13 @@ next_batch(void *argument)
 	*batch = projection->waiting;
 	if (batch->count > 0)
 	{
+		int tried = batch->count = Min(batch->count, projection->most_rows);
+
 		foreach(cell, projection->terms)
 			projection->columns[foreach_current_index(cell)] =
 				jsonl_term_evaluate(lfirst(cell), batch);
+		projection->most_rows =
+			jsonl_rows_to_try(projection->most_rows, tried, batch->count);
 		jsonl_drop_first_rows(&projection->waiting, batch->count);
 	}
 	batch->columns = projection->columns;
@@ -109,6 +114,7 @@ jsonl_project(const JsonlBatchSource *source, List *outputs)
 			padded = bms_add_member(padded, list_length(projection->terms));
 	}
 	projection->intake = jsonl_intake_create(source);
+	projection->most_rows = JSONL_BATCH_LINES;
 	projection->columns =
 		palloc(list_length(projection->terms) * sizeof(JsonlVector));
 	return (JsonlBatchSource){.next = next_batch,

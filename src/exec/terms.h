@@ -50,6 +50,13 @@ extern JsonlVector jsonl_term_evaluate(JsonlTerm *term, JsonlBatch *batch);
 extern JsonlBatch jsonl_term_filter(JsonlTerm *term, JsonlBatch batch,
 									uint16 *rows);
 
+/* Where one term cuts the batch short, the work on the others is lost. */
+static inline int
+jsonl_rows_to_try(int most, int tried, int taken)
+{
+	return Min(JSONL_BATCH_LINES, 2 * (taken < tried ? taken : most));
+}
+
 static inline void
 jsonl_drop_first_rows(JsonlBatch *batch, int count)
 {
