@@ -36,4 +36,4 @@ CREATE FOREIGN TABLE postgres_log (
     leader_pid        integer,
     query_id          bigint,
     log_file          text OPTIONS (meta 'filename')
-) SERVER jsonl OPTIONS (filename 'log/*.json{,.gz,.zst}', reject 'skip');
+) SERVER jsonl OPTIONS (filename 'log/*.json{,.gz,.zst}', live 'true', reject 'skip');

@@ -96,6 +96,10 @@ class Examples(ScanTest):
         self.assertEqual(others, ["postgres", pid, message, statement])
         self.assertEqual(self.rows("SELECT DISTINCT r FROM postgres_log"), [({},)])
 
-        node.run("gzip", "-k", *(node.data / "log").glob("*.json"))
-        self.assertEqual(len(self.rows(query)), 2)
+        # A log and its archive count once, and the archive alone does too.
+        [log] = (node.data / "log").glob("*.json")
+        node.run("gzip", "-k", log)
+        self.assertEqual(len(self.rows(query)), 1)
+        log.unlink()
+        self.assertEqual(len(self.rows(query)), 1)
         self.assertEqual(self.db.notices, [])
