@@ -293,7 +293,8 @@ announce_units(JsonlInput *input)
 		file = jsonl_plan_file(input->plan, unit->file);
 		if (!input->store->expect(
 				input->store, &file, unit->start - (unit->start > 0),
-				unit->start + sampled_part(input, unit->stop - unit->start)))
+				unit->start + sampled_part(input, unit->stop - unit->start),
+				input->spec.is_read_whole))
 			return;
 	}
 }

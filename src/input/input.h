@@ -33,7 +33,8 @@ typedef struct JsonlInputSpec
 	JsonlSource *client;
 	JsonlSupplier supply; /* in their place, for one pass */
 	void *supplier;
-	int64 sample_size; /* stored bytes, spread over the input; 0 for all */
+	int64 sample_size;	/* stored bytes, spread over the input; 0 for all */
+	bool is_read_whole; /* as far as anyone can tell */
 	size_t max_line;
 
 	/* For a document; see jsonl_document_follow(). */

@@ -49,7 +49,7 @@ announce_files(Load *load)
 		const JsonlFile *file = &arrival->live->file;
 
 		if (!arrival->known &&
-			!store->expect(store, file, 0, file->state.size))
+			!store->expect(store, file, 0, file->state.size, false))
 			return;
 	}
 }

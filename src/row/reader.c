@@ -345,6 +345,7 @@ create_input(JsonlReader *reader)
 							.keeps_array =
 								root->path.count > 0 &&
 								root->path.steps[0].kind != JSONL_TO_MEMBER,
+							.is_read_whole = spec->in_ranges && !spec->is_lazy,
 							.begin_file = begin_file,
 							.argument = reader};
 

@@ -9,7 +9,8 @@
  * expect() adds at the back, and a read that no span covers adds at the front.
  * A read drops the spans before its own.  A long span is fetched a piece at a
  * time.  The room starts small and grows with what has been read, so that a
- * LIMIT fetches little and a long scan hides the latency.
+ * LIMIT fetches little and a long scan hides the latency.  A reader that is
+ * sure to go on has all the room at once.
  *
  * The queue only saves time, so any span may be dropped.  It lives in the
  * context in which the store was opened.  A file of unknown size passes it by,
@@ -250,9 +251,12 @@ fetch_ahead(JsonlReadAhead *queue)
 
 static bool
 expect_range(JsonlStore *store, const JsonlFile *file, uint64 start,
-			 uint64 stop)
+			 uint64 stop, bool is_sure)
 {
 	JsonlReadAhead *queue = ((JsonlRemote *) store)->read_ahead;
+
+	if (is_sure && queue->read.bytes == 0)
+		queue->read = (Load){FIRST_TRANSFERS, ROOM_OF_STORE / GROWTH};
 
 	/* A server might give up on a stream that waits, so none starts early. */
 	if (file->state.size == JSONL_UNKNOWN_SIZE || start >= file->state.size)

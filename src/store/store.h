@@ -101,9 +101,10 @@ typedef struct JsonlStore
 	/*
 	 * This process will read these bytes, after those that it named before.
 	 * False if there is no room to fetch them yet.  NULL if it gains nothing.
+	 * Unless "is_sure", the reader may well stop before it comes to them.
 	 */
 	bool (*expect)(struct JsonlStore *store, const JsonlFile *file,
-				   uint64 start, uint64 stop);
+				   uint64 start, uint64 stop, bool is_sure);
 
 	/* The file appears whole when the sink is finished, or not at all. */
 	JsonlSink *(*create)(struct JsonlStore *store, const char *path,

@@ -109,6 +109,8 @@ class Web(StoreTest):
             self.store.faults.clear()
             self.store.intercept(".", answer)
 
+        # A parallel scan would fetch so small a file in one piece.
+        self.db.execute("SET max_parallel_workers_per_gather = 0")
         monday, tuesday = (f"{day} Jan 2024 00:00:00 GMT" for day in (1, 2))
         for header, old, new in [
             ("ETag", 'W/"a"', 'W/"b"'),
