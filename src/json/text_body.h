@@ -69,8 +69,8 @@ unescape_each(char *out, const char **body, const char *window,
 }
 
 /*
- * Where a window has only the common escapes, each backslash is turned into
- * its character and the byte after it is left out, all without a branch.
+ * Where a window has only the common escapes, each one's backslash is turned
+ * into its character and the byte after it is left out, all without a branch.
  */
 static __attribute__((noinline)) TARGET ptrdiff_t
 unescape_rest(char *into, char *out, const char *body, const char *end,
@@ -78,11 +78,9 @@ unescape_rest(char *into, char *out, const char *body, const char *end,
 {
 	/* Lowering by this gives each of the letters a nibble of its own. */
 #define SLOT(letter) (((letter) > '#' ? (letter) - '#' : 0) & 15)
-	static const uint8_t letters[16] = {[SLOT('"')] = '"',
-										[SLOT('/')] = '/',
-										[SLOT('n')] = 'n',
-										[SLOT('r')] = 'r',
-										[SLOT('t')] = 't'};
+	static const uint8_t letters[16] = {
+		[SLOT('"')] = '"', [SLOT('/')] = '/', [SLOT('n')] = 'n',
+		[SLOT('r')] = 'r', [SLOT('t')] = 't', [SLOT('\\')] = '\\'};
 	static const uint8_t changes[16] = {[SLOT('"')] = '"' ^ '\\',
 										[SLOT('/')] = '/' ^ '\\',
 										[SLOT('n')] = '\n' ^ '\\',
@@ -97,11 +95,14 @@ unescape_rest(char *into, char *out, const char *body, const char *end,
 		Vector slots = vector_lower_by(next, '#');
 		Vector is_backslash = vector_equal(bytes, vector_of('\\'));
 		uint32_t backslashes =
-			vector_bits(is_backslash) & first_lanes(end - body);
+			vector_bits(is_backslash) & first_lanes(end - body) & ~carry;
+		uint32_t repeats = backslashes & backslashes << 1;
+		uint32_t escapes = backslashes & ~repeats;
+		uint32_t common = vector_bits(
+			vector_equal(vector_lookup_ascii(letters, slots), next));
 
-		if (JSONL_UNLIKELY(backslashes &
-						   ~vector_bits(vector_equal(
-							   vector_lookup_ascii(letters, slots), next))))
+		/* The third backslash of a run starts an escape again. */
+		if (JSONL_UNLIKELY((escapes & ~common) | (repeats & repeats << 1)))
 		{
 			const char *window = body;
 
@@ -116,8 +117,8 @@ unescape_rest(char *into, char *out, const char *body, const char *end,
 			out,
 			vector_xor(bytes, vector_and(is_backslash,
 										 vector_lookup_ascii(changes, slots))),
-			(backslashes << 1 | carry) & ALL_LANES);
-		carry = backslashes >> (VECTOR_SIZE - 1);
+			(escapes << 1 | carry) & ALL_LANES);
+		carry = escapes >> (VECTOR_SIZE - 1);
 		body += VECTOR_SIZE;
 	}
 	return out - into - (body - end);
