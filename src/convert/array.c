@@ -54,8 +54,7 @@ jsonl_prepare_array(JsonlConverter *converter, Oid element,
 	converter->has_several_shapes =
 		can_hold_array(converter->inner) && category != TYPCATEGORY_STRING;
 
-	/* A shape that fails raises an error on good data, which must be undone.
-	 */
+	/* A wrong shape raises an error on good data, which must be undone. */
 	if (converter->has_several_shapes &&
 		(converter->risks & JSONL_UNAUDITED) &&
 		!JSONL_HAS_PARALLEL_SUBTRANSACTIONS)

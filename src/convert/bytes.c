@@ -20,8 +20,7 @@ refuse(JsonlConversion *conversion, const char *reason, const char *hint)
 							 hint);
 }
 
-/* These write no more than their input's length, and return how much, or -1.
- */
+/* These write at most their input's length, and return how much, or -1. */
 static ptrdiff_t
 write_numbers(char *into, JsonlText array)
 {

@@ -292,8 +292,7 @@ jsonl_convert(JsonlConversion *conversion, JsonlConverter *converter,
 	return false;
 }
 
-/* Put NULL in place of the element or field that has just failed, if allowed.
- */
+/* Put NULL in place of the value that has just failed, if that is allowed. */
 bool
 jsonl_null_part(JsonlConversion *conversion, JsonlConverter *part,
 				bool *isnull)

@@ -142,8 +142,7 @@ catch_error(Attempt *attempt)
 	return error;
 }
 
-/* Rolling back would end the report of a running COPY's or ANALYZE's progress.
- */
+/* Rolling back would end the progress report of a running COPY or ANALYZE. */
 static void
 roll_back_keeping_progress(void)
 {

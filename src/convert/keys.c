@@ -4,8 +4,7 @@
  *
  * A name nearly always has one loose path to itself, in which the scanner
  * keeps the best of the other spellings.  Where it must share those keys with
- * other paths, it gets one for each kind of match, and the choice is made
- *here.
+ * other paths, it gets one for each kind of match, and this file chooses.
  *
  * Keys are copied to the current memory context, which must outlast the tree.
  */

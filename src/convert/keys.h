@@ -21,8 +21,8 @@ typedef struct JsonlKeyRule
 	List *spellings; /* the other paths that take keys which fit the name */
 	JsonlPath *nested;
 
-	JsonlPathSteps
-		further; /* from that value on, if the scanner cannot go on */
+	/* The steps from that value on that the scanner cannot take. */
+	JsonlPathSteps further;
 
 	bool is_outer; /* it lies outside the root's rows, so several share it */
 

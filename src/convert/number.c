@@ -121,8 +121,7 @@ jsonl_convert_other(JsonlConversion *conversion, JsonlConverter *converter,
 	if (type != MONEYOID || *json.start == '"')
 		return jsonl_call_input(conversion, converter, amount.number, value);
 
-	/* Where lc_monetary groups digits with points, cash_in() takes 1.5 for 15.
-	 */
+	/* Where lc_monetary groups digits by points, cash_in() reads 1.5 as 15. */
 	if (!jsonl_guard(conversion, 0, make_money, &amount,
 					 jsonl_refusal(converter)))
 		return false;

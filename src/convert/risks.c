@@ -77,8 +77,7 @@ add_function_risks(Oid function, void *risks)
 	return false;
 }
 
-/* Whether all the code that it runs is in check_functions_in_node()'s sight.
- */
+/* Whether check_functions_in_node() sees all the code that it runs. */
 static bool
 shows_its_code(const Node *node)
 {

@@ -13,8 +13,7 @@ typedef enum JsonlRisk
 	JSONL_UNAUDITED = 1 << 0,
 	JSONL_PARALLEL_UNSAFE = 1 << 1,
 
-	/* It uses objects or statements that may be faulty, whatever the value.
-	 */
+	/* It uses objects or statements that may be faulty for any value. */
 	JSONL_MAY_BE_BROKEN = 1 << 2
 } JsonlRisk;
 

@@ -114,8 +114,7 @@ session_offset(const JsonlIsoTime *time)
 	return -DetermineTimeZoneOffset(&fields, session_timezone);
 }
 
-/* False if it is out of the type's range, or for the input function to read.
- */
+/* False if it is out of range, or is left to the input function. */
 static inline bool
 make_datum(const JsonlConverter *converter, const JsonlIsoTime *time,
 		   Datum *value)
@@ -133,8 +132,7 @@ make_datum(const JsonlConverter *converter, const JsonlIsoTime *time,
 		return false;
 	if (!time->has_offset && converter->type == TIMESTAMPTZOID)
 	{
-		/* The second as written has the offset, and rounding may have left it.
-		 */
+		/* Rounding may have left the second that decides the offset. */
 		if (unlikely(time->rounded) && time->micros % USECS_PER_SEC == 0)
 			return false;
 		offset = session_offset(time);
@@ -366,8 +364,7 @@ convert_milliseconds(JsonlConversion *conversion, JsonlConverter *converter,
 		   jsonl_refuse(conversion, converter);
 }
 
-/* What follows .NET's "/Date(": milliseconds in UTC, an optional offset, ")/".
- */
+/* After .NET's "/Date(": milliseconds in UTC, perhaps an offset, and ")/". */
 static bool
 convert_net_date(JsonlConversion *conversion, JsonlConverter *converter,
 				 const char *rest, Datum *value)

@@ -79,8 +79,7 @@ jsonl_make_spaces_plain(char *utf8)
 	*out = '\0';
 }
 
-/* Whether the text before "end" ends as the shape does, where 0 is any digit.
- */
+/* Whether the text before "end" fits the shape, in which 0 is any digit. */
 static bool
 ends_in(const char *string, const char *end, const char *shape)
 {

@@ -56,8 +56,7 @@ see_member(Node **seen, char *key)
 	return &llast_node(DefElem, (List *) *seen)->arg;
 }
 
-/* If the node is the column or a part of it, where to note what shows of it.
- */
+/* If the node is the column or part of it, where to note what of it shows. */
 static Node **
 follow(Search *search, Node *node)
 {

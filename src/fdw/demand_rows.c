@@ -25,8 +25,7 @@ small_count(const Node *node)
 	return (int) DatumGetInt64(count->constvalue);
 }
 
-/* Whether each of the scan's rows goes to the sort, and has no other effect.
- */
+/* Whether each of the scan's rows goes to the sort, with no other effect. */
 static bool
 only_sorts(PlannerInfo *root)
 {

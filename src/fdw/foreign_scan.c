@@ -55,8 +55,7 @@ jsonl_get_paths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	jsonl_add_scan_paths(root, rel);
 }
 
-/* A row that is locked or updated is tested again, by the served clauses too.
- */
+/* A locked or updated row is tested again, by the served clauses too. */
 ForeignScan *
 jsonl_get_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid,
 			   ForeignPath *path, List *tlist, List *clauses, Plan *outer_plan)

@@ -3,8 +3,7 @@
  *	  The executor's callbacks for a call of jsonl_read().
  *
  * The arguments are evaluated at the first row, and again whenever their
- * parameters may have changed.  What depends on them is in a context of its
- *own.
+ * parameters may have changed.  What depends on them has its own context.
  */
 #include "postgres.h"
 

@@ -40,8 +40,7 @@ extern List *jsonl_in_order_of_testing(PlannerInfo *root, List *clauses);
 /* Add the paths that give its rows. */
 extern void jsonl_add_scan_paths(PlannerInfo *root, RelOptInfo *rel);
 
-/* Those of the RestrictInfos that the scan does not serve, as a plan's qual.
- */
+/* The RestrictInfos that the scan does not serve, as a plan's qual. */
 extern List *jsonl_unserved_clauses(const JsonlRel *table, List *clauses);
 extern List *jsonl_served_clauses(const JsonlRel *table);
 

@@ -20,7 +20,7 @@ enum
 	JSONL_PRIVATE_COUNTED,
 	JSONL_PRIVATE_IS_LAZY, /* an Integer */
 	JSONL_PRIVATE_PUSHED,  /* a bytea Const for each JsonlPushedClause */
-	JSONL_PRIVATE_TOP, /* NIL, or column, is_descending, nulls_first, limit */
+	JSONL_PRIVATE_TOP,	   /* NIL, or what jsonl_make_top() takes */
 
 	/* Lists of a column's number, name, and what shows. */
 	JSONL_PRIVATE_NARROWED,
@@ -55,7 +55,7 @@ extern JsonlScan *jsonl_scan_create(ScanState *node,
 extern void jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
 							   bool may_show_text);
 
-/* From JSONL_PRIVATE_TOP; NULL for NIL. */
+/* From column, is_descending, nulls_first and limit; NULL for NIL. */
 extern struct JsonlTopN *jsonl_make_top(const List *items,
 										const JsonlShape *shape);
 

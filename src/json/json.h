@@ -81,7 +81,7 @@ typedef struct JsonlChunk
 	const JsonlDocumentValue *values;
 	uint64_t offset; /* in its stream, if it has no "values" */
 	uint64_t filler; /* left out of its first line, just before "offset" */
-	bool is_cut; /* its last line is only the start of one past the limit */
+	bool is_cut;	 /* its last line is the start of an overlong one */
 } JsonlChunk;
 
 extern void *jsonl_allocate_zeroed(const JsonlAllocator *allocator,

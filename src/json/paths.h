@@ -55,10 +55,9 @@ typedef struct JsonlPath
 	const char *key; /* unescaped UTF-8; NULL for an element */
 	size_t key_length;
 	uint32_t index;
-	JsonlKeyMatch
-		loosest;	 /* of the keys that it takes, if no other path does */
-	bool has_reader; /* the caller's note that a column reads this value */
-	bool is_only_narrowed;	/* and that its value may be more than an object */
+	JsonlKeyMatch loosest;	/* of the keys that it may take */
+	bool has_reader;		/* the caller's note: a column reads this value */
+	bool is_only_narrowed;	/* another: its value need not be an object */
 	bool was_met;			/* the scanner has given it a key */
 	bool leads_on;			/* a path below it has a slot */
 	uint32_t slot;			/* where the scanner puts its span */
@@ -103,8 +102,7 @@ jsonl_step_has_path(const JsonlPathStep *step)
 extern JsonlPath *jsonl_path_for_step(JsonlPaths *paths, JsonlPath *parent,
 									  const JsonlPathStep *step);
 
-/* The top of another tree, with the same slots, for jsonl_scanner_revisit().
- */
+/* The top of a second tree with the same slots, for revisiting a value. */
 extern JsonlPath *jsonl_path_apart(JsonlPaths *paths);
 
 /*

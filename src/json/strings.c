@@ -23,8 +23,7 @@ const uint8_t jsonl_hex_digits[256] = {
 static size_t
 sequence_prefix(const unsigned char *bytes, size_t available, size_t *whole)
 {
-	/* The second byte shows an overlong form, a surrogate or too high a code.
-	 */
+	/* The second byte shows overlong forms, surrogates and too high codes. */
 	unsigned low = bytes[0] == 0xE0 ? 0xA0 : bytes[0] == 0xF0 ? 0x90 : 0x80;
 	unsigned high = bytes[0] == 0xED ? 0x9F : bytes[0] == 0xF4 ? 0x8F : 0xBF;
 	size_t length = 2;

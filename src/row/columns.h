@@ -106,8 +106,7 @@ typedef struct JsonlColumns
 	JsonlRoot *root;
 	bool is_lenient; /* bad lines are passed over */
 	bool is_loaded;
-	bool gives_batches; /* whose taker builds narrowed values as it needs them
-						 */
+	bool gives_batches; /* whose taker builds narrowed values */
 	int risks;			/* of those in use */
 
 	List *used;		/* in order, but generated columns last */
@@ -134,8 +133,7 @@ extern bool jsonl_columns_are_parallel_safe(const JsonlColumns *columns);
 /* vectors.c */
 extern void jsonl_begin_batch(JsonlColumns *columns);
 
-/* Fill the vector for these rows by shortcuts, and leave the others pending.
- */
+/* Fill in these rows by shortcuts, and leave pending what those decline. */
 extern void jsonl_fill_vector(JsonlColumns *columns, JsonlColumn *column,
 							  const uint16 *rows, int count,
 							  bool needs_values);

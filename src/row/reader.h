@@ -61,8 +61,7 @@ typedef struct JsonlReaderSpec
 	/* If only the first rows in some order are wanted (row/top.h); or NULL. */
 	struct JsonlTopN *top;
 
-	/* For each column, what is wanted of it (row/narrow.h); or NULL for all.
-	 */
+	/* What is wanted of each column (row/narrow.h); or NULL for all. */
 	Node **seen;
 
 	/* Keeps some of the rows before they are converted; returns how many. */
@@ -126,8 +125,7 @@ extern const JsonlBatch *jsonl_reader_next_batch(JsonlReader *reader);
  */
 extern JsonlText jsonl_reader_json(JsonlReader *reader);
 
-/* False if that row surely holds no \u0000, lone surrogate or huge exponent.
- */
+/* False if that row surely has no \u0000, lone surrogate or huge exponent. */
 extern bool jsonl_reader_may_hold_oddity(const JsonlReader *reader);
 
 /* Where that row is.  In a range or a sample, this may count line ends. */

@@ -27,8 +27,7 @@ shared_steps(const JsonlRoot *root, JsonlPathSteps path)
 	return count;
 }
 
-/* Up to the last [*] that no column reads outside of.  [last] cannot stream.
- */
+/* Up to the last [*] that no column reads outside of, and before [last]. */
 static int
 streamable_steps(const JsonlRoot *root, const JsonlShape *shape)
 {

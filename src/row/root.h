@@ -20,8 +20,7 @@ typedef struct JsonlRoot
 	JsonlPathSteps path;
 	int streamed; /* how many of its steps */
 
-	/* Where that many steps lead, from "streamed" on; see jsonl_root_plant().
-	 */
+	/* Where each number of steps leads, from "streamed" on. */
 	JsonlPath **places;
 } JsonlRoot;
 

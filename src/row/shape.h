@@ -56,8 +56,7 @@ extern Bitmapset *jsonl_all_columns(const JsonlShape *shape);
 /* The numbers of the columns in an expression; a whole row has them all. */
 extern Bitmapset *jsonl_columns_in(const JsonlShape *shape, Node *expression);
 
-/* Whether a column has one value for all of a file, known before it is read.
- */
+/* Whether its value is one for all of a file, and known before reading. */
 extern bool jsonl_is_file_column(const JsonlShape *shape, int index);
 
 #endif

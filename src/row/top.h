@@ -18,8 +18,7 @@ typedef struct JsonlTopN
 	bool nulls_first;
 	int limit;
 
-	/* The best ranks of rows that were handed out: a heap, the worst on top.
-	 */
+	/* The best ranks of the rows handed out: a heap, the worst on top. */
 	int count;
 	int64 *ranks;
 	bool is_entered[JSONL_BATCH_LINES]; /* by row of the batch */
