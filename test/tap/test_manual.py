@@ -22,6 +22,12 @@ def trimmed(output):
     return "".join(line.rstrip() + "\n" for line in output.rstrip().splitlines())
 
 
+def anchors(page):
+    """As GitHub makes them of the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text().lower())
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 class Manual(ClusterTest):
     def setUp(self):
         self.store = StandIn(self.node.folder("remote"))
@@ -81,5 +87,4 @@ class Manual(ClusterTest):
                 target = page.parent / path if path else page
                 self.assertTrue(target.exists(), f"{page.name} links to {path}")
                 if anchor:
-                    heading = f"# {anchor.replace('-', '[ -]')}$"
-                    self.assertRegex(target.read_text(), f"(?im){heading}")
+                    self.assertIn(anchor, anchors(target), f"{page.name} links to it")
