@@ -203,7 +203,6 @@ report_unmatched(Drift *drift, const JsonlColumnFit *fit)
 static void
 report_two_spellings(Drift *drift, const JsonlColumnFit *fit)
 {
-
 	ListCell *cell;
 
 	foreach(cell, fit->spellings)

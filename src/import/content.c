@@ -230,8 +230,7 @@ judge(Window *window, const char *path)
 		   (tally.others > 0 || window->source->position < ENOUGH_BYTES))
 		tally_line(window, scanner, &tally);
 
-	/* A document would stop at a bad line, so then it takes a clear majority.
-	 */
+	/* A document would stop at a bad line, so those count double. */
 	return tally.others >= tally.on_own_line + 2 * tally.bad_lines ?
 			   JSONL_HOLDS_DOCUMENT :
 			   JSONL_HOLDS_LINES;

@@ -9,7 +9,6 @@
 
 #include "commands/defrem.h"
 #include "foreign/fdwapi.h"
-
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"

@@ -34,7 +34,6 @@ typedef struct JsonlImport
 {
 	const char *name;	  /* NULL if it is only described */
 	const char *filename; /* NULL if the options name the input */
-
 	bool is_document;
 } JsonlImport;
 

@@ -304,8 +304,7 @@ create_reader(Builder *builder, JsonlOptions *options)
 		jsonl_input_plan(jsonl_reader_input(builder->reader)));
 }
 
-/* They are taken first, so that a file which is then rewritten lacks its own.
- */
+/* Marks are taken before reading, so that any later rewrite fails them. */
 static JsonlMark *
 mark_files(const JsonlBuildSpec *spec)
 {

@@ -61,8 +61,7 @@ extern JsonlCondition *jsonl_condition_for(List *clauses,
 extern bool jsonl_evaluate_operands(JsonlCondition *condition,
 									ExprContext *context);
 
-/* judge.c: narrow the verdicts by a condition, and rank those that are left.
- */
+/* judge.c: narrow the verdicts by a condition, and rank the blocks. */
 extern void jsonl_judge_blocks(JsonlCondition *condition,
 							   const JsonlPack *pack,
 							   JsonlVerdictOnBlock *verdicts);

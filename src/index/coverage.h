@@ -40,8 +40,7 @@ typedef struct JsonlCoveredFile
 typedef struct JsonlCoverage
 {
 	const JsonlDefinition *definition;
-	JsonlStore
-		*store; /* where files that have grown can be checked; or NULL */
+	JsonlStore *store; /* to check files that have grown; or NULL */
 
 	/* If not NULL, it narrows the verdicts on a pack's blocks. */
 	void (*judge)(void *argument, const JsonlPack *pack,

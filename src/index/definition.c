@@ -4,8 +4,9 @@
  *
  * All that bears on values is written out as text, whose hash is the stamp.
  * What cannot be written out, such as a function that may be replaced or that
- * reads the clock, makes its column unsteady.  Memory is the current
- *context's.
+ * reads the clock, makes its column unsteady.
+ *
+ * Results are in the current memory context.
  */
 #include "postgres.h"
 

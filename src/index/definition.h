@@ -21,7 +21,7 @@ typedef struct JsonlFacet
 	Oid collation;
 	bool is_bytewise; /* text, under the collation C */
 	bool is_collated; /* and so slow to compare */
-	bool is_hashed;	  /* equal values have equal bytes, and are asked for */
+	bool is_hashed;	  /* it gets Bloom filters */
 } JsonlFacet;
 
 typedef struct JsonlDefinition

@@ -33,9 +33,9 @@ typedef struct JsonlBlock
 	/* Reading can start here.  Else it is read with the block before it. */
 	bool is_border;
 
-	/* It has rows that match a column, and nothing that a scan would report.
-	 */
+	/* Some row matches a column, and a scan would report nothing. */
 	bool is_clean;
+
 	bool is_zoned; /* some value depends on the session's zone */
 	bool is_last;
 } JsonlBlock;

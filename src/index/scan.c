@@ -3,9 +3,8 @@
  *	  Chooses what a scan reads, by the index.
  *
  * Spans that are not clean are read in every pass, and joined only with their
- * like, so they always make the same units.  Under ORDER BY ... LIMIT the
- *clean ones come last, the best first, and each is judged again when its turn
- *comes.
+ * like, so they always make the same units.  Under ORDER BY ... LIMIT,
+ * clean ones come last, the best first, and each is judged again in its turn.
  */
 #include "postgres.h"
 

@@ -4,8 +4,8 @@
  *
  * A scan stops at a line's first bad value, and would hide the others.  So the
  * reader only finds the table's values, and each is converted here.  A profile
- * follows the same reader.  Values go to the conversion's arena; all else is
- *in the profile's context.
+ * follows the same reader.  Values go to the conversion's arena, and all
+ * else to the profile's context.
  */
 #include "postgres.h"
 

@@ -17,10 +17,8 @@ typedef struct JsonlColumnFit
 	JsonlField *values;
 	bool is_matched;
 
-	/* The top-level fields that its name could read, and those that lost to
-	 * another in some line. */
-	List *spellings;
-	List *hidden;
+	List *spellings; /* the top-level fields that its name could read */
+	List *hidden;	 /* those of them that lost to another in some line */
 
 	int64 nulled; /* values that bad_value turns into NULL */
 
@@ -38,7 +36,6 @@ typedef struct JsonlFit
 	JsonlColumns *columns;
 	JsonlColumnFit *fits; /* by attribute number - 1 */
 	bool has_sought_root; /* in some line */
-
 } JsonlFit;
 
 /* Read the table's whole input.  The result is in the current context. */

@@ -31,7 +31,6 @@ static const TraitWords trait_words[] = {
 	{JSONL_HAS_OVERSIZED, "a number too long for numeric"},
 	{JSONL_IS_OBJECT, "an object"},
 	{JSONL_IS_ARRAY, "an array"},
-
 	{JSONL_IS_DECIMAL, "a number that bigint and double precision cannot"},
 	{JSONL_IS_LONG_INTEGER, "an integer that double precision would round"},
 	{JSONL_IS_TEXT, "a string"},

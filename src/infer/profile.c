@@ -12,7 +12,6 @@
 #include "common/hashfn.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
-
 #include "utils/memutils.h"
 
 #include "base/encoding.h"
@@ -442,7 +441,6 @@ jsonl_profile_next_line(JsonlProfile *profile)
 	{
 		profile->is_sampled =
 			jsonl_input_sampled(jsonl_reader_input(profile->reader));
-
 		prune(profile->root);
 		return false;
 	}

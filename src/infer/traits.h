@@ -32,10 +32,11 @@ enum
 
 	/* What the usual types cannot store, anywhere inside the value. */
 	JSONL_HAS_OVERSIZED = 1 << 14,
-	JSONL_HAS_REPLACED =
-		1 << 15, /* a bad character, which the table replaces */
-	JSONL_HAS_BAD_ESCAPE = 1 << 16,		   /* which only json can keep */
-	JSONL_HAS_FOREIGN_CHARACTER = 1 << 17, /* which no type can keep */
+
+	/* A character that is replaced, kept only by json, or kept by no type. */
+	JSONL_HAS_REPLACED = 1 << 15,
+	JSONL_HAS_BAD_ESCAPE = 1 << 16,
+	JSONL_HAS_FOREIGN_CHARACTER = 1 << 17,
 
 	/* The unit in which a number would be a time between 2001 and 2033. */
 	JSONL_LIKE_EPOCH_S = 1 << 18,

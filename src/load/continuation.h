@@ -11,8 +11,10 @@
 extern bool jsonl_continues(JsonlSource *text, const JsonlKnownFile *known,
 							uint64 *digest);
 
-/* An unclaimed one, or NULL if the file is new.  False if it is too soon to
- * tell. */
+/*
+ * Sets *continued to an unclaimed known file, or to NULL if the file is new.
+ * False if it is too soon to tell.
+ */
 extern bool jsonl_find_continued(JsonlSurvey *survey, const JsonlFile *file,
 								 JsonlSource *text,
 								 JsonlKnownFile **continued);

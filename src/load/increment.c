@@ -5,8 +5,7 @@
  *	| loaded before | whole lines | a line with no LF |
  *					^ mark        ^ whole             ^ given
  *
- * The digest is of the very bytes that the reader got, not of a second
- *reading.
+ * The digest is of the bytes that the reader got, not of a second reading.
  */
 #include "postgres.h"
 

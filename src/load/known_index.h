@@ -19,8 +19,7 @@ extern List *jsonl_known_at_path(const JsonlKnownIndex *index,
 extern List *jsonl_known_at_inode(const JsonlKnownIndex *index, uint64 inode);
 extern List *jsonl_known_with_head(const JsonlKnownIndex *index, uint64 head);
 
-/* A new list of the unclaimed ones that begin as the text does, shortest
- * first. */
+/* The unclaimed ones that begin as the text does, shortest first. */
 extern List *jsonl_known_alike(const JsonlKnownIndex *index,
 							   JsonlSource *text);
 

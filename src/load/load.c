@@ -3,8 +3,7 @@
  *	  Inserts the rows of a foreign table that a target has not had yet.
  *
  * One reader and one insert serve the whole call.  The reader asks us for each
- * file's increment in turn, and progress is saved after the last row is
- *stored.
+ * file's increment in turn, and progress is saved after the last row.
  *
  * The open file is in a context of its own, and the rest in the caller's.
  */

@@ -25,8 +25,7 @@ typedef struct JsonlLoadResult
 extern JsonlLoadResult jsonl_load_news(Relation source, JsonlOptions *options,
 									   Oid target, uint64 max_bytes);
 
-/* List the JsonlFiles, and say how many stored bytes of each the target has
- * had. */
+/* List the JsonlFiles, and say how many stored bytes of each are loaded. */
 extern uint64 *jsonl_loaded_bytes(Relation target, JsonlPattern *pattern,
 								  const JsonlOptions *options, List **files);
 

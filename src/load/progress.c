@@ -3,8 +3,8 @@
  *	  The table jsonl_progress: what each target has had of each file.
  *
  * It is read and written as a catalog is, so it needs no privileges.  One lock
- * for each target lets only one transaction change its rows, and that one
- *reads the latest snapshot.  Under REPEATABLE READ its own would be too old.
+ * for each target lets only one transaction change its rows.  That one reads
+ * the latest snapshot, as under REPEATABLE READ its own would be too old.
  *
  * An event trigger deletes a dropped target's rows.  It does not see a session
  * end, so a temporary table's rows name their session, and are swept up later.

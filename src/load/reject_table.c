@@ -1,6 +1,6 @@
 /*
  * reject_table.c
- *	  Inserts the lines that COPY FROM rejects into the REJECT_TABLE.
+ *	  Inserts the lines that COPY or jsonl_load rejects into a table.
  *
  * They go in by an ordinary INSERT, so the user's privileges and the table's
  * policies, defaults and triggers all apply.  A batch waits as one array for

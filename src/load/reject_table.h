@@ -1,6 +1,6 @@
 /*
  * reject_table.h
- *	  The table that keeps the lines that COPY FROM rejects.
+ *	  The table that keeps the lines that COPY or jsonl_load rejects.
  */
 #ifndef JSONL_REJECT_TABLE_H
 #define JSONL_REJECT_TABLE_H
