@@ -11,6 +11,7 @@
 #include "nodes/value.h"
 
 #include "import/import.h"
+#include "input/live_names.h"
 #include "json/json.h"
 
 #define LONGEST_EXTENSION 10
@@ -96,12 +97,6 @@ jsonl_escape_pattern(const char *text)
 	return out->data;
 }
 
-static const char *
-name_of(const char *path)
-{
-	return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 /* The dot of ".log" in app.log, app.log.2.gz and app.log-2031; or NULL. */
 static const char *
 find_extension(const char *name)
@@ -126,7 +121,7 @@ count_matches(List *paths, const char *text, bool at_end)
 
 	foreach(cell, paths)
 	{
-		const char *name = name_of(lfirst(cell));
+		const char *name = jsonl_base_name(lfirst(cell));
 		size_t extra = strlen(name) - Min(strlen(text), strlen(name));
 
 		count += strstr(name + (at_end ? extra : 0), text) != NULL;
@@ -145,7 +140,7 @@ names_with_extensions(List *wanted, List *unwanted, int *mistaken)
 	*mistaken = 0;
 	foreach(cell, wanted)
 	{
-		const char *dot = find_extension(name_of(lfirst(cell)));
+		const char *dot = find_extension(jsonl_base_name(lfirst(cell)));
 
 		if (!dot || list_length(extensions) == MOST_EXTENSIONS)
 			return NULL;
@@ -202,7 +197,7 @@ names_without_extensions(List *wanted, List *unwanted, int *mistaken)
 	*mistaken = list_length(unwanted);
 	foreach(cell, unwanted)
 	{
-		const char *name = name_of(lfirst(cell));
+		const char *name = jsonl_base_name(lfirst(cell));
 		size_t length = without_extension(name, without_codec(name), NULL);
 		char *ending = pstrdup(name + length);
 

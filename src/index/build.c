@@ -122,15 +122,17 @@ go_to_file(Builder *builder, int file)
 {
 	while (builder->file < file)
 	{
+		JsonlUnit start;
+
 		if (builder->file >= 0)
 			end_block(builder, true);
 		if (++builder->file == list_length(builder->spec->files))
 			return;
+		start = jsonl_uncovered_part(current_file(builder));
 		memset(&builder->block, 0, sizeof(JsonlBlock));
 		builder->block.number = current_file(builder)->count;
-		builder->block.codec =
-			jsonl_uncovered_part(current_file(builder)).codec;
-		begin_at_border(builder, jsonl_uncovered_part(current_file(builder)));
+		builder->block.codec = start.codec;
+		begin_at_border(builder, start);
 	}
 }
 

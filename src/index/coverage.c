@@ -92,12 +92,10 @@ jsonl_pack_is_current(const JsonlCoverage *coverage, const JsonlPack *pack)
 			pack->head.facets_stamp == coverage->facets_stamp);
 }
 
-/* Devices are left out, as their numbers change from boot to boot. */
 static bool
 is_same_file(const JsonlFileState *then, const JsonlFileState *now)
 {
-	return now->error == 0 && then->inode == now->inode &&
-		   then->birth == now->birth;
+	return now->error == 0 && jsonl_is_same_inode(then, now);
 }
 
 static bool

@@ -28,7 +28,6 @@ typedef struct Refresh
 	JsonlBuildSpec build;
 	JsonlCoverage *coverage;
 	MemoryContext context;
-	Bitmapset *old_packs;
 	Bitmapset *kept_packs;
 	int64 files_dropped;
 } Refresh;
@@ -152,15 +151,16 @@ find_new_files(Refresh *refresh, const JsonlStorage *storage, uint64 facets)
 	refresh->coverage = coverage;
 }
 
-static void
-note_pack(void *argument, JsonlPack *pack)
+static Bitmapset *
+stored_packs(const JsonlStorage *storage)
 {
-	Refresh *refresh = argument;
-	MemoryContext caller = MemoryContextSwitchTo(refresh->context);
+	SysScanDesc scan = jsonl_scan_directories(storage);
+	Bitmapset *packs = NULL;
 
-	refresh->old_packs =
-		bms_add_member(refresh->old_packs, pack->directory.pack);
-	MemoryContextSwitchTo(caller);
+	for (JsonlStoredRow row; jsonl_next_stored_row(scan, &row);)
+		packs = bms_add_member(packs, row.pack);
+	systable_endscan(scan);
+	return packs;
 }
 
 static void
@@ -255,9 +255,8 @@ jsonl_refresh_index(Relation table, const Bitmapset *columns)
 	int64 size;
 
 	find_new_files(&refresh, storage, stamps.facets_stamp);
-	jsonl_visit_packs(storage, note_pack, &refresh);
 	build->writer = jsonl_pack_writer_create(storage, stamps, build->facets,
-											 refresh.old_packs);
+											 stored_packs(storage));
 
 	/* The snapshot does not see the packs that are written from here on. */
 	jsonl_visit_packs(storage, keep_or_copy, &refresh);
