@@ -102,6 +102,64 @@ stands_beside(const JsonlSurvey *survey, JsonlKnownFile *known,
 }
 
 static bool
+is_named_as_copy(const char *path, const char *original)
+{
+	ListCell *cell;
+
+	foreach(cell, jsonl_original_paths(path))
+	{
+		if (strcmp(lfirst(cell), original) == 0)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Whether the known file still stands, so that this one is another.  Under a
+ * rotated name, a listed one has had its turn to claim it, and one in another
+ * source may be the file that this is a copy of.
+ */
+static bool
+is_another_file(const JsonlSurvey *survey, JsonlKnownFile *known,
+				const JsonlFile *file, JsonlKinship kinship)
+{
+	if (kinship == JSONL_ROTATED &&
+		(known->is_listed || is_named_as_copy(file->path, known->file.path) ||
+		 is_named_as_copy(known->file.path, file->path)))
+		return false;
+	return stands_beside(survey, known, file);
+}
+
+/*
+ * Whether a log gets this name along with a new inode.  Any other step of a
+ * rotation is a rename, which the inode would have shown.
+ */
+static bool
+is_copied_or_packed(const char *path, const char *earlier)
+{
+	return strcmp(path, earlier) == 0 || is_named_as_copy(path, earlier) ||
+		   (jsonl_is_named_as_compressed(path) &&
+			!jsonl_is_named_as_compressed(earlier));
+}
+
+static void
+note_guess(const JsonlSurvey *survey, JsonlKnownFile *known,
+		   const JsonlFile *file, JsonlKinship kinship)
+{
+	const char *earlier = known->file.path;
+
+	if (kinship == JSONL_MOVED)
+		jsonl_note_doubt(survey->doubts, JSONL_TAKEN_AS_MOVED, file->path,
+						 earlier);
+	else if (kinship == JSONL_UNRELATED ||
+			 !is_copied_or_packed(file->path, earlier))
+		jsonl_note_doubt(survey->doubts, JSONL_TAKEN_AS_RENAMED, file->path,
+						 earlier);
+	else if (!known->is_listed && stands_beside(survey, known, file))
+		jsonl_note_copy(survey->doubts, file->path, earlier);
+}
+
+static bool
 differ_in_partition(JsonlPattern *pattern, const char *path, const char *other)
 {
 	List *others = jsonl_path_values(pattern, other);
@@ -139,9 +197,9 @@ choose_kin(JsonlSurvey *survey, const JsonlFile *file, List *matches,
 			differ_in_partition(survey->folder->pattern, file->path,
 								known->file.path))
 			continue;
-		if (kinship == JSONL_ROTATED || !stands_beside(survey, known, file))
+		if (!is_another_file(survey, known, file, kinship))
 			return known;
-		if (kinship == JSONL_MOVED)
+		if (kinship != JSONL_UNRELATED)
 			*namesake = known;
 	}
 	return NULL;
@@ -151,7 +209,6 @@ choose_kin(JsonlSurvey *survey, const JsonlFile *file, List *matches,
 static JsonlKnownFile *
 choose_match(JsonlSurvey *survey, const JsonlFile *file, List *matches)
 {
-	const char *path = file->path;
 	const JsonlKnownFile *namesake = NULL;
 	uint64 tried = 0;
 
@@ -165,19 +222,15 @@ choose_match(JsonlSurvey *survey, const JsonlFile *file, List *matches)
 			JsonlKnownFile *known =
 				choose_kin(survey, file, matches, offset, kinship, &namesake);
 
-			if (known && kinship != JSONL_ROTATED)
-				jsonl_note_doubt(survey->doubts,
-								 kinship == JSONL_MOVED ?
-									 JSONL_TAKEN_AS_MOVED :
-									 JSONL_TAKEN_AS_RENAMED,
-								 path, known->file.path);
-			if (known)
-				return known;
+			if (!known)
+				continue;
+			note_guess(survey, known, file, kinship);
+			return known;
 		}
 		tried = offset;
 	}
 	if (namesake)
-		jsonl_note_doubt(survey->doubts, JSONL_LOADED_THOUGH_EQUAL, path,
+		jsonl_note_doubt(survey->doubts, JSONL_LOADED_THOUGH_EQUAL, file->path,
 						 namesake->file.path);
 	return NULL;
 }

@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "base/encoding.h"
+#include "input/live_names.h"
 #include "load/doubts.h"
 
 static const struct
@@ -23,7 +24,7 @@ static const struct
 		 "It starts with all that was loaded from there, which is not loaded again."},
 	[JSONL_TAKEN_AS_COPY] =
 		{WARNING, "is taken for a copy of",
-		 "It has only lines that were loaded from there, so it is not loaded."},
+		 "The lines that were loaded from there are not loaded again."},
 	[JSONL_LOADED_THOUGH_ALIKE] =
 		{WARNING, "begins like, but does not continue, what was loaded from",
 		 "It is loaded as a new file, so some rows may be repeated."},
@@ -40,6 +41,14 @@ jsonl_note_doubt(JsonlDoubts *doubts, JsonlDoubt kind, const char *path,
 		return;
 	doubts->kinds[kind].path = path;
 	doubts->kinds[kind].other = other;
+}
+
+void
+jsonl_note_copy(JsonlDoubts *doubts, const char *path, const char *original)
+{
+	if (!jsonl_is_archive_path(path, original) &&
+		!jsonl_is_archive_path(original, path))
+		jsonl_note_doubt(doubts, JSONL_TAKEN_AS_COPY, path, original);
 }
 
 void

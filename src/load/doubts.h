@@ -29,6 +29,11 @@ typedef struct JsonlDoubts
 /* The paths must last until the report. */
 extern void jsonl_note_doubt(JsonlDoubts *doubts, JsonlDoubt kind,
 							 const char *path, const char *other);
+
+/* A copy is a doubt, unless the names differ only by a codec's extension. */
+extern void jsonl_note_copy(JsonlDoubts *doubts, const char *path,
+							const char *original);
+
 extern void jsonl_report_doubts(const JsonlDoubts *doubts);
 
 #endif

@@ -184,6 +184,19 @@ gather_pending(JsonlSurvey *survey)
 	list_sort(survey->pending, compare_ages);
 }
 
+static void
+note_listed(const JsonlSurvey *survey, const char *path)
+{
+	ListCell *cell;
+
+	foreach(cell, jsonl_known_at_path(survey->index, path))
+	{
+		JsonlKnownFile *known = lfirst(cell);
+
+		known->is_listed |= strcmp(known->file.path, path) == 0;
+	}
+}
+
 JsonlSurvey *
 jsonl_begin_survey(JsonlLoadProgress *progress, JsonlPattern *pattern,
 				   const JsonlOptions *options)
@@ -205,7 +218,10 @@ jsonl_begin_survey(JsonlLoadProgress *progress, JsonlPattern *pattern,
 		palloc_extended(survey->folder->count * sizeof(JsonlArrival),
 						MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 	for (int i = 0; i < survey->folder->count; i++)
+	{
 		survey->arrivals[i].live = &survey->folder->files[i];
+		note_listed(survey, survey->folder->files[i].file.path);
+	}
 
 	claim_unchanged(survey, false);
 	claim_unchanged(survey, true);
@@ -263,12 +279,11 @@ jsonl_note_sighting(JsonlSurvey *survey, JsonlArrival *arrival)
 
 /* Once all its text has been loaded from the original. */
 static void
-note_copy(JsonlSurvey *survey, JsonlArrival *arrival)
+make_copy_known(JsonlSurvey *survey, JsonlArrival *arrival)
 {
 	const JsonlLiveFile *original = arrival->live->original;
 	const JsonlKnownFile *loaded =
 		survey->arrivals[original - survey->folder->files].known;
-	const char *path = arrival->live->file.path;
 	JsonlKnownFile *known;
 	JsonlSource *text;
 	uint64 digest = 0;
@@ -283,11 +298,9 @@ note_copy(JsonlSurvey *survey, JsonlArrival *arrival)
 	known->mark = jsonl_mark_at(text, text->position);
 	known->digest = digest;
 	known->is_copy = known->is_drained = true;
-	if (known->mark.offset > 0 &&
-		!jsonl_is_archive_path(path, original->file.path) &&
-		!jsonl_is_archive_path(original->file.path, path))
-		jsonl_note_doubt(survey->doubts, JSONL_TAKEN_AS_COPY, path,
-						 original->file.path);
+	if (known->mark.offset > 0)
+		jsonl_note_copy(survey->doubts, arrival->live->file.path,
+						original->file.path);
 }
 
 /* Left unclaimed, it would let a second file with that text go unloaded. */
@@ -325,7 +338,7 @@ jsonl_end_survey(JsonlSurvey *survey, bool is_complete)
 		JsonlArrival *arrival = &survey->arrivals[i];
 
 		if (arrival->live->original)
-			note_copy(survey, arrival);
+			make_copy_known(survey, arrival);
 		else if (arrival->is_unchanged && arrival->live->is_wanted &&
 				 strcmp(arrival->known->file.path, arrival->live->file.path) !=
 					 0)

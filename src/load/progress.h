@@ -25,6 +25,7 @@ typedef struct JsonlKnownFile
 	JsonlFile file;
 
 	ItemPointerData row; /* invalid until it is saved */
+	bool is_listed;		 /* this source has a file at its path */
 	bool is_claimed;	 /* a listed file continues it */
 	bool is_changed;
 	bool is_dropped;

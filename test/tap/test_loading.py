@@ -259,6 +259,36 @@ class Identity(LogTest):
             self.table(filename=self.folder / host)
             self.loads(0)
 
+    def test_two_sources_whose_names_differ_in_a_count(self):
+        for name, said in ("shard.1", []), ("shard.2", ["WARNING(.|\n)*still exists"]):
+            self.table(filename=self.write(name, numbered(0, 2)))
+            self.loads(2, *said)
+        for name, start in ("shard.1", 2), ("shard.2", 3):
+            self.append(name, numbered(start, start + 1))
+            self.table(filename=self.folder / name)
+            self.loads(1)
+        self.holds(range(2), range(4))
+
+    def test_copy_in_another_source(self):
+        for name, said in ("app.log.gz", []), ("app.log.1", ["WARNING.*for a copy"]):
+            self.shell("rm -f *")
+            self.db.execute("SELECT jsonl_forget('m')")
+            self.table(filename=self.write("app.log", numbered(0, 2)))
+            self.loads(2)
+            pack = bytes if said else gz
+            self.table(filename=self.write(name, pack(numbered(0, 2))))
+            self.loads(0, *said)
+
+    def test_a_name_that_only_a_rename_would_give(self):
+        self.write("app.log.1", numbered(0, 1))
+        self.loads(1)
+        self.shell("gzip -c app.log.1 >app.log.2.gz; rm app.log.1")
+        self.loads(0)
+        self.shell("cp app.log.2.gz app.log.3.gz; rm app.log.2.gz")
+        self.loads(0, "WARNING.*taken to have been renamed")
+        self.shell("zcat app.log.3.gz >app.log; rm app.log.3.gz")
+        self.loads(0, "WARNING.*taken to have been renamed")
+
     def test_web_pages(self):
         store = StandIn(self.folder)
         self.addCleanup(store.close)
