@@ -13,11 +13,11 @@
 
 #include "base/roles.h"
 #include "base/settings.h"
+#include "convert/convert.h"
 #include "copy/hook.h"
 #include "fdw/fdw.h"
 #include "fdw/function_scan.h"
 #include "import/import.h"
-#include "convert/convert.h"
 
 PG_MODULE_MAGIC;
 
@@ -67,7 +67,6 @@ validate_column(List *definitions)
 	JsonlColumnOptions options = jsonl_default_column_options;
 
 	jsonl_apply_column_options(&options, definitions, JSONL_ON_COLUMN);
-
 	if (options.datetime_format)
 		jsonl_check_datetime_format(options.datetime_format);
 }
@@ -124,6 +123,5 @@ jsonl_fdw_validator(PG_FUNCTION_ARGS)
 		validate_mapping(definitions);
 	else
 		jsonl_apply_options(&options, definitions, JSONL_ON_OTHER);
-	jsonl_note_idle_limit(&options);
 	PG_RETURN_VOID();
 }

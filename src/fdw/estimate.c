@@ -178,8 +178,7 @@ jsonl_estimate_input(JsonlReader *reader, JsonlLook look)
 
 	if (!pattern)
 		return guess(1, USUAL_PROGRAM_LINES);
-	if (look == JSONL_LOOK_AT_NOTHING ||
-		(pattern->store->is_remote && look != JSONL_LOOK_ANYWHERE))
+	if (pattern->store->is_remote && look != JSONL_LOOK_ANYWHERE)
 		return guess(USUAL_REMOTE_FILES, USUAL_REMOTE_LINES);
 	context = AllocSetContextCreate(CurrentMemoryContext, "jsonl_fdw estimate",
 									ALLOCSET_DEFAULT_SIZES);

@@ -24,7 +24,6 @@ typedef struct JsonlEstimate
 /* How closely an estimate may look, from least to most. */
 typedef enum JsonlLook
 {
-	JSONL_LOOK_AT_NOTHING,
 	JSONL_LOOK_AT_SIZES,   /* of local files */
 	JSONL_LOOK_INTO_FILES, /* local ones */
 	JSONL_LOOK_ANYWHERE

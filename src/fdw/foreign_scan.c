@@ -45,8 +45,7 @@ jsonl_get_rel_size(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 
 	if (OidIsValid(rel->userid))
 		options->user_id = rel->userid;
-	jsonl_size_rel(root, rel, options, shape_of(relid, options),
-				   JSONL_LOOK_INTO_FILES);
+	jsonl_size_rel(root, rel, options, shape_of(relid, options));
 }
 
 void

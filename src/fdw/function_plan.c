@@ -122,7 +122,7 @@ add_scan_paths(PlannerInfo *root, RelOptInfo *rel,
 	if (!is_known)
 		options->program = "";
 	rel->tuples = -1;
-	jsonl_size_rel(root, rel, options, shape, JSONL_LOOK_INTO_FILES);
+	jsonl_size_rel(root, rel, options, shape);
 	((JsonlRel *) rel->fdw_private)->call = call;
 	rel->pathlist = rel->ppilist = NIL;
 	jsonl_add_scan_paths(root, rel);

@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
-
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -23,8 +22,8 @@
 #include "fdw/clauses.h"
 #include "fdw/demand.h"
 #include "fdw/fdw.h"
-#include "fdw/plan.h"
 #include "fdw/function_scan.h"
+#include "fdw/plan.h"
 
 /* In units of seq_page_cost. */
 #define SCAN_PAGE_COST 0.5
@@ -124,7 +123,7 @@ may_test_paths(Node *clause, Oid relid)
 
 /* Prune by the file clauses whose values are known, and list the others. */
 static List *
-estimate_input(PlannerInfo *root, JsonlRel *table, JsonlLook look)
+estimate_input(PlannerInfo *root, JsonlRel *table)
 {
 	JsonlOptions options = *table->options;
 	JsonlReaderSpec spec = {
@@ -152,8 +151,9 @@ estimate_input(PlannerInfo *root, JsonlRel *table, JsonlLook look)
 	if (known == NIL)
 		spec.shape = &jsonl_no_columns;
 	reader = jsonl_reader_create(&spec);
-	table->input = jsonl_estimate_input(
-		reader, undecided == NIL ? look : Min(look, JSONL_LOOK_AT_SIZES));
+	table->input =
+		jsonl_estimate_input(reader, undecided == NIL ? JSONL_LOOK_INTO_FILES :
+														JSONL_LOOK_AT_SIZES);
 	jsonl_reader_end(reader);
 	return table->input.is_guess ? table->file_clauses : undecided;
 }
@@ -251,7 +251,7 @@ scale_input(JsonlEstimate *input, double share)
 
 void
 jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel, JsonlOptions *options,
-			   JsonlShape *shape, JsonlLook look)
+			   JsonlShape *shape)
 {
 	JsonlRel *table = palloc0(sizeof(JsonlRel));
 	JsonlEstimate *input = &table->input;
@@ -262,7 +262,7 @@ jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel, JsonlOptions *options,
 	table->options = options;
 	table->shape = shape;
 	sort_clauses(root, table, rel);
-	undecided = estimate_input(root, table, look);
+	undecided = estimate_input(root, table);
 	use_statistics(table, rel);
 	share_read = use_index(root, table, rel);
 	rel->tuples = clamp_row_est(

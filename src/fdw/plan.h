@@ -31,8 +31,7 @@ typedef struct JsonlRel
 
 /* Sort the clauses and estimate the rows, for any scan of this input. */
 extern void jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel,
-						   JsonlOptions *options, JsonlShape *shape,
-						   JsonlLook look);
+						   JsonlOptions *options, JsonlShape *shape);
 
 /* RestrictInfos as the executor would have them, so one can guard another. */
 extern List *jsonl_in_order_of_testing(PlannerInfo *root, List *clauses);
