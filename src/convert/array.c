@@ -82,7 +82,7 @@ add_element(JsonlArrayWriter *writer, int shape, JsonlText item)
 			refuse_shape(conversion) :
 			jsonl_convert(conversion, element, item, &value, &isnull);
 
-	return (is_good || jsonl_null_part(conversion, element, &isnull)) &&
+	return (is_good || jsonl_null_bad_value(conversion, element, &isnull)) &&
 		   jsonl_add_element(writer, value, isnull);
 }
 
@@ -248,7 +248,7 @@ convert_literal(JsonlConversion *conversion, JsonlConverter *converter,
 			(jsonl_convert_literal(conversion, converter->inner,
 								   isnull ? NULL : TextDatumGetCString(part),
 								   &part, &isnull) ||
-			 jsonl_null_part(conversion, converter->inner, &isnull)) &&
+			 jsonl_null_bad_value(conversion, converter->inner, &isnull)) &&
 			jsonl_add_element(&writer, part, isnull);
 	return jsonl_end_array(&writer, is_good, value);
 }

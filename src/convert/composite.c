@@ -85,7 +85,7 @@ read_object(JsonlConversion *conversion, JsonlComposite *composite,
 		else if (jsonl_convert(conversion, field->converter, member,
 							   &composite->values[i], isnull))
 			continue;
-		if (!jsonl_null_part(conversion, field->converter, isnull))
+		if (!jsonl_null_bad_value(conversion, field->converter, isnull))
 			return false;
 	}
 	return true;
@@ -113,7 +113,7 @@ read_literal(JsonlConversion *conversion, JsonlConverter *converter, char *at)
 			return jsonl_refuse(conversion, converter);
 		if (!jsonl_convert_literal(conversion, field, part,
 								   &composite->values[i], isnull) &&
-			!jsonl_null_part(conversion, field, isnull))
+			!jsonl_null_bad_value(conversion, field, isnull))
 			return false;
 	}
 	if (end == '(' && *at == ')')

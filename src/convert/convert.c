@@ -294,8 +294,8 @@ jsonl_convert(JsonlConversion *conversion, JsonlConverter *converter,
 
 /* Put NULL in place of the value that has just failed, if that is allowed. */
 bool
-jsonl_null_part(JsonlConversion *conversion, JsonlConverter *part,
-				bool *isnull)
+jsonl_null_bad_value(JsonlConversion *conversion, JsonlConverter *part,
+					 bool *isnull)
 {
 	JsonlProblem problem = conversion->problem;
 	Datum value;

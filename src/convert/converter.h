@@ -91,8 +91,8 @@ extern JsonlConverter *
 jsonl_converter_for_part(Oid type, int32 typmod,
 						 const JsonlColumnOptions *options,
 						 JsonlConverter *whole);
-extern bool jsonl_null_part(JsonlConversion *conversion, JsonlConverter *part,
-							bool *isnull);
+extern bool jsonl_null_bad_value(JsonlConversion *conversion,
+								 JsonlConverter *part, bool *isnull);
 extern const char *jsonl_refusal(JsonlConverter *converter);
 extern bool jsonl_refuse(JsonlConversion *conversion,
 						 JsonlConverter *converter);

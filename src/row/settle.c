@@ -126,28 +126,18 @@ compute_value(JsonlColumns *columns, JsonlColumn *column, int row,
 /* Apply bad_value and NOT NULL to what computing gave. */
 static bool
 admit_value(JsonlColumns *columns, JsonlColumn *column, bool is_good,
-			Datum *value, bool *isnull)
+			bool *isnull)
 {
 	JsonlConversion *conversion = &columns->conversion;
-	JsonlProblem problem;
 
 	if (is_good)
 		return !(*isnull && column->not_null) ||
 			   jsonl_set_problem(
 				   &conversion->problem, ERRCODE_NULL_VALUE_NOT_ALLOWED,
 				   "missing or null, but the column is NOT NULL", NULL);
-	problem = conversion->problem;
-	if (!column->null_if_bad || column->not_null || problem.is_fatal)
-		return false;
-
-	/* A domain may refuse NULL; the first problem is then the one to tell. */
-	conversion->values_nulled = 1;
-	if (jsonl_convert(conversion, column->converter, (JsonlText){NULL, 0},
-					  value, isnull))
-		return true;
-	if (!conversion->problem.is_fatal)
-		conversion->problem = problem;
-	return false;
+	Assert(conversion->values_nulled == 0);
+	return !column->not_null &&
+		   jsonl_null_bad_value(conversion, column->converter, isnull);
 }
 
 static void
@@ -175,7 +165,7 @@ settle_outer_value(JsonlColumns *columns, JsonlColumn *column, int row,
 	{
 		bool is_good = admit_value(
 			columns, column,
-			compute_from_key(columns, column, row, json, value, isnull), value,
+			compute_from_key(columns, column, row, json, value, isnull),
 			isnull);
 
 		*outcome = (JsonlOutcome){row, is_good, conversion->values_nulled,
@@ -207,8 +197,7 @@ jsonl_settle_value(JsonlColumns *columns, JsonlColumn *column, int row,
 	if (!column->is_per_file)
 		return admit_value(
 			columns, column,
-			compute_value(columns, column, row, json, value, isnull), value,
-			isnull);
+			compute_value(columns, column, row, json, value, isnull), isnull);
 
 	*value = file->values[column->index];
 	*isnull = file->nulls[column->index];
@@ -290,7 +279,7 @@ compute_file_value(JsonlColumns *columns, JsonlFileValues *file,
 				  compute_expression(columns, column, value, isnull) :
 				  jsonl_convert_string(conversion, column->converter, text,
 									   value, isnull);
-	if (!admit_value(columns, column, is_good, value, isnull))
+	if (!admit_value(columns, column, is_good, isnull))
 	{
 		file->problems[column->index] = conversion->problem;
 		return &file->bad;
