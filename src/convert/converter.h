@@ -121,13 +121,15 @@ extern bool jsonl_convert_text(JsonlConversion *conversion,
 							   Datum *value);
 extern bool jsonl_convert_json(JsonlConversion *conversion, JsonlText json,
 							   Datum *value);
-extern bool jsonl_uuid_shortcut(JsonlConversion *conversion, JsonlText json,
-								Datum *value);
 
 /* number.c */
 extern bool jsonl_convert_number(JsonlConversion *conversion,
 								 JsonlConverter *converter, JsonlText json,
 								 Datum *value);
+
+/* other.c */
+extern bool jsonl_uuid_shortcut(JsonlConversion *conversion, JsonlText json,
+								Datum *value);
 extern bool jsonl_convert_other(JsonlConversion *conversion,
 								JsonlConverter *converter, JsonlText json,
 								Datum *value);

@@ -1,19 +1,18 @@
 /*
  * text.c
- *	  Values that stay text: the character types and json; and uuid.
+ *	  Values that stay text: the character types and json.
+ *
+ * Results are in the conversion's arena or the current memory context.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
-#include "utils/uuid.h"
 
 #include "base/encoding.h"
 #include "json/tokens.h"
 #include "convert/shortcuts.h"
-
-#define UUID_TEXT_LENGTH 36
 
 static bool
 to_server(JsonlConversion *conversion, JsonlText *text)
@@ -180,29 +179,4 @@ jsonl_convert_json(JsonlConversion *conversion, JsonlText json, Datum *value)
 		return false;
 	*value = make_varlena(conversion, json);
 	return true;
-}
-
-bool
-jsonl_uuid_shortcut(JsonlConversion *conversion, JsonlText json, Datum *value)
-{
-	static const uint8 group_starts[] = {0, 4, 9, 14, 19, 24, 28, 32};
-	const char *text = json.start + 1;
-	pg_uuid_t *uuid;
-	int32 all = 0;
-
-	if (*json.start != '"' || json.length != UUID_TEXT_LENGTH + 2 ||
-		text[8] != '-' || text[13] != '-' || text[18] != '-' ||
-		text[23] != '-')
-		return false;
-	uuid = jsonl_arena_allocate(&conversion->arena, sizeof(pg_uuid_t));
-	for (size_t i = 0; i < lengthof(group_starts); i++)
-	{
-		int32 group = jsonl_read_hex4(text + group_starts[i]);
-
-		uuid->data[2 * i] = (unsigned char) (group >> 8);
-		uuid->data[2 * i + 1] = (unsigned char) group;
-		all |= group;
-	}
-	*value = UUIDPGetDatum(uuid);
-	return all >= 0;
 }
