@@ -31,6 +31,10 @@ CREATE TYPE route AS (stops place[], start place, day date, extra jsonb);
 SELECT * FROM read_as('route[]', $$[{"stops": [{"x": 1}, null, {"label": "b"}], "start": {"x": 2}, "extra": [NaN]}, {}]
 	[[{"day": "31 Jan 2024"}]] | [{"stops": [{"x": 1}, {"x": true}]}] | [{"day": "today"}]$$);
 
+-- A format passes over the fields that it does not fit.
+CREATE TYPE shift AS (starts timestamp, ends time, lasts interval);
+SELECT * FROM read_as($$shift OPTIONS (datetime_format 'epoch_s')$$, '{"starts": 60, "ends": "17:30", "lasts": 90}');
+
 -- The row type of a table, also after it has changed
 CREATE TABLE pair (a int, b text);
 CALL make_table('p pair', '{"p": {"a": 1, "b": "x", "c": true}}');

@@ -430,7 +430,7 @@ jsonl_convert_time(JsonlConversion *conversion, JsonlConverter *converter,
 				   JsonlText json, Datum *value)
 {
 	JsonlWrapper wrapper = jsonl_unwrap(&json);
-	bool has_format = converter->unit || converter->template;
+	bool has_format = converter->uses_datetime_format;
 
 	/* MongoDB's dates have one meaning, whatever the column's format. */
 	if (wrapper == JSONL_WRAPPED_DATE && *json.start != '"')
@@ -444,7 +444,7 @@ jsonl_convert_time(JsonlConversion *conversion, JsonlConverter *converter,
 
 	if (*json.start == '"' || converter->template)
 		return convert_string(conversion, converter, json, has_format, value);
-	if (converter->unit)
+	if (has_format)
 		return refuse_count(conversion);
 	if (jsonl_is_digit(json.start[*json.start == '-']))
 		return jsonl_refuse_unclear_time(conversion,
