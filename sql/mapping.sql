@@ -82,6 +82,9 @@ EXECUTE top('jsonl_test/r/k=1', '{"m": {"key": "n"}}');
 PREPARE total(text) AS SELECT count(*) FROM jsonl_read($1) AS r(n int);
 EXECUTE total('jsonl_test/r/k=1');
 EXECUTE total(NULL);
+CREATE DOMAIN seven AS int DEFAULT 7;
+SELECT choice, min(absent) FROM unnest(ARRAY['default', 'null']) choice,
+	jsonl_read('jsonl_test/r/k=1', missing => choice) AS r(n int, absent seven) GROUP BY 1 ORDER BY 1;
 
 -- Whole rows, ordinality, outer joins and updates work as with any function.
 SELECT to_json(r) FROM jsonl_read('jsonl_test/r/k=1') AS r(n int, tags text[]) WHERE n < 3;

@@ -20,6 +20,7 @@
 #include "base/call.h"
 #include "fdw/clauses.h"
 #include "fdw/function_scan.h"
+#include "row/columns.h"
 
 typedef struct FunctionNode
 {
@@ -31,7 +32,8 @@ typedef struct FunctionNode
 	bool was_opened;
 	MemoryContext call_context;
 	JsonlOptions options;
-	TupleDesc whole_row; /* NULL unless the scan tuple ends with that */
+	TupleDesc record;
+	bool has_whole_row; /* at the end of the scan tuple */
 } FunctionNode;
 
 JsonlScan *
@@ -85,6 +87,10 @@ open_call(void *argument)
 	if (!node->was_opened && !IsParallelWorker())
 		jsonl_note_idle_limit(&node->options);
 	node->was_opened = true;
+
+	/* The columns' defaults depend on the argument "missing". */
+	node->scan->spec.shape =
+		jsonl_shape_of_record(node->record, &node->options);
 	jsonl_scan_open(node->scan);
 	MemoryContextSwitchTo(caller);
 }
@@ -100,12 +106,34 @@ describe_record(const CustomScan *plan)
 	return ExecTypeFromTL(columns);
 }
 
+static bool
+is_constant(const FuncExpr *call, const char *argument)
+{
+	return IsA(
+		list_nth(call->args, jsonl_argument_number(call->funcid, argument)),
+		Const);
+}
+
+/* This is asked before the arguments are evaluated, so assume the worst. */
+static bool
+may_run_in_parallel_mode(const FunctionNode *node)
+{
+	JsonlOptions options = node->options;
+	bool knows_server = is_constant(node->call, "server");
+
+	if (!knows_server || !is_constant(node->call, "reject"))
+		options.reject = JSONL_REJECT_SKIP;
+	if (!knows_server || !is_constant(node->call, "missing"))
+		options.missing = JSONL_MISSING_DEFAULT;
+	return jsonl_shape_is_parallel_safe(
+		jsonl_shape_of_record(node->record, &options), &options);
+}
+
 static void
 begin_node(CustomScanState *base, EState *estate, int flags)
 {
 	FunctionNode *node = (FunctionNode *) base;
 	const CustomScan *plan = (CustomScan *) base->ss.ps.plan;
-	TupleDesc record = describe_record(plan);
 
 	node->call = linitial_node(FuncExpr, plan->custom_exprs);
 	jsonl_check_function(node->call->funcid, OBJECT_FUNCTION);
@@ -117,15 +145,22 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 		jsonl_constant_options(node->call->funcid, node->call->args);
 	node->call_context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_read", ALLOCSET_SMALL_SIZES);
-	if (record->natts < list_length(plan->custom_scan_tlist))
-		node->whole_row = BlessTupleDesc(record);
+	node->record = describe_record(plan);
+	node->has_whole_row =
+		node->record->natts < list_length(plan->custom_scan_tlist);
+	if (node->has_whole_row)
+		BlessTupleDesc(node->record);
 	node->scan =
 		jsonl_scan_create(&base->ss, &node->options, plan->custom_private,
 						  list_copy_tail(plan->custom_exprs, 1));
 	node->scan->open = open_call;
-	if (!(flags & EXEC_FLAG_EXPLAIN_ONLY))
-		jsonl_scan_prepare(
-			node->scan, jsonl_shape_of_record(record, &node->options), true);
+	if (flags & EXEC_FLAG_EXPLAIN_ONLY)
+		return;
+	jsonl_scan_prepare(
+		node->scan, jsonl_shape_of_record(node->record, &node->options), true);
+	if (estate->es_plannedstmt->parallelModeNeeded &&
+		!may_run_in_parallel_mode(node))
+		jsonl_leave_parallel_mode(estate);
 }
 
 static TupleTableSlot *
@@ -135,18 +170,18 @@ next_row(ScanState *base)
 	TupleTableSlot *slot = base->ss_ScanTupleSlot;
 	MemoryContext caller;
 
-	if (!node->whole_row)
+	if (!node->has_whole_row)
 		return jsonl_scan_next_row(node->scan);
 
 	/* The last whole row has been freed, and must not be spooled. */
-	slot->tts_isnull[node->whole_row->natts] = true;
+	slot->tts_isnull[node->record->natts] = true;
 	if (TTS_EMPTY(jsonl_scan_next_row(node->scan)))
 		return slot;
 	caller =
 		MemoryContextSwitchTo(base->ps.ps_ExprContext->ecxt_per_tuple_memory);
-	slot->tts_values[node->whole_row->natts] = HeapTupleGetDatum(
-		heap_form_tuple(node->whole_row, slot->tts_values, slot->tts_isnull));
-	slot->tts_isnull[node->whole_row->natts] = false;
+	slot->tts_values[node->record->natts] = HeapTupleGetDatum(
+		heap_form_tuple(node->record, slot->tts_values, slot->tts_isnull));
+	slot->tts_isnull[node->record->natts] = false;
 	MemoryContextSwitchTo(caller);
 	return slot;
 }

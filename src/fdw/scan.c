@@ -99,9 +99,11 @@ list_seen(const JsonlScan *scan, const JsonlShape *shape)
  * read this flag, and without it each Gather runs its plan in the leader.  A
  * cached plan stays so, as it would have to.
  */
-static void
-leave_parallel_mode(EState *estate)
+void
+jsonl_leave_parallel_mode(EState *estate)
 {
+	if (IsInParallelMode())
+		return;
 	Assert(!estate->es_use_parallel_mode);
 	estate->es_plannedstmt->parallelModeNeeded = false;
 }
@@ -144,8 +146,8 @@ jsonl_scan_open(JsonlScan *scan)
 						 quals_may_skip ? node->plan->qual : NIL),
 		node);
 	scan->reader = jsonl_reader_create(&scan->spec);
-	if (!IsInParallelMode() && !jsonl_reader_is_parallel_safe(scan->reader))
-		leave_parallel_mode(node->state);
+	if (!jsonl_reader_is_parallel_safe(scan->reader))
+		jsonl_leave_parallel_mode(node->state);
 }
 
 static inline JsonlReader *

@@ -59,6 +59,9 @@ extern void jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
 extern struct JsonlTopN *jsonl_make_top(const List *items,
 										const JsonlShape *shape);
 
+/* Have the query run without workers, unless it is running already. */
+extern void jsonl_leave_parallel_mode(EState *estate);
+
 /* In the current context, with the options as they are now. */
 extern void jsonl_scan_open(JsonlScan *scan);
 extern TupleTableSlot *jsonl_scan_next_row(JsonlScan *scan);

@@ -73,10 +73,24 @@ class AwkwardPlans(ScanTest):
             ANALYZE many;"""
             + PARALLEL
         )
-        self.table(b'{"d":"1"}', "d whole")
+        path = self.table(b'{"d":"1"}', "d whole")
         query = "SELECT count(*) FROM many JOIN t ON s = d WHERE s LIKE '1%'"
-        self.assertTrue(self.nodes(query, "Gather"))
-        self.assertEqual(self.rows(query), [(1,)])
+        for source in "t", f"jsonl_read('{path}') AS t(d whole)":
+            with self.subTest(source):
+                joined = query.replace("JOIN t", f"JOIN {source}")
+                self.assertTrue(self.nodes(joined, "Gather"))
+                self.assertEqual(self.rows(joined), [(1,)])
+
+    def test_skipping_call_beside_a_parallel_scan(self):
+        path = self.write("f", b'{"c":"pg_class"}\n{"c":"a b"}\n')
+        self.db.execute("CREATE TABLE big AS SELECT generate_series(1, 50000)")
+        self.db.execute(PARALLEL)
+        for reject in "'skip'", "(SELECT 'skip')":
+            query = f"""SELECT count(c), (SELECT count(*) FROM big)
+                FROM jsonl_read('{path}', reject => {reject}) AS t(c regclass)"""
+            with self.subTest(reject):
+                self.assertTrue(self.nodes(query, "Gather"))
+                self.assertEqual(self.rows(query), [(1, 50_000)])
 
     def test_unread_domain_needs_no_privilege(self):
         self.db.execute(
