@@ -325,6 +325,27 @@ list_of_members(const Bitmapset *set)
 	return list;
 }
 
+/* A placeholder in the expressions may hold other tables' columns too. */
+static Bitmapset *
+own_columns(const RelOptInfo *rel, List *expressions)
+{
+	const JsonlShape *shape = ((JsonlRel *) rel->fdw_private)->shape;
+	Bitmapset *attributes = NULL;
+	Bitmapset *columns = NULL;
+
+	pull_varattnos((Node *) expressions, rel->relid, &attributes);
+	for (int i = -1; (i = bms_next_member(attributes, i)) >= 0;)
+	{
+		int attnum = i + FirstLowInvalidHeapAttributeNumber;
+
+		if (attnum == InvalidAttrNumber)
+			return jsonl_all_columns(shape);
+		if (attnum > 0)
+			columns = bms_add_member(columns, attnum - 1);
+	}
+	return columns;
+}
+
 static Cost
 cost_of_reading(const JsonlRel *table, const RelOptInfo *rel,
 				const Bitmapset *needed)
@@ -378,10 +399,9 @@ jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 	QualCost clauses;
 	Cost run_cost;
 
-	needed =
-		bms_union(needed, jsonl_columns_in(table->shape,
-										   (Node *) extract_actual_clauses(
-											   table->other_clauses, false)));
+	needed = bms_union(
+		needed,
+		own_columns(rel, extract_actual_clauses(table->other_clauses, false)));
 	cost_qual_eval(&clauses, table->other_clauses, root);
 	run_cost = cost_of_reading(table, rel, needed) +
 			   clauses.per_tuple * table->pushed_rows;
@@ -415,24 +435,10 @@ jsonl_scan_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 static Path *
 row_path(PlannerInfo *root, RelOptInfo *rel, int workers)
 {
-	const JsonlShape *shape = ((JsonlRel *) rel->fdw_private)->shape;
-	Bitmapset *outputs = NULL;
-	Bitmapset *needed = NULL;
-	Path *path;
+	Path *path = jsonl_scan_path(root, rel, NULL,
+								 own_columns(rel, rel->reltarget->exprs), NULL,
+								 workers);
 
-	/* The target may hold other tables' columns, within placeholders. */
-	pull_varattnos((Node *) rel->reltarget->exprs, rel->relid, &outputs);
-	for (int i = 0; i < shape->count; i++)
-	{
-		if (bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber,
-						  outputs) ||
-			bms_is_member(InvalidAttrNumber -
-							  FirstLowInvalidHeapAttributeNumber,
-						  outputs))
-			needed = bms_add_member(needed, i);
-	}
-
-	path = jsonl_scan_path(root, rel, NULL, needed, NULL, workers);
 	path->startup_cost += rel->reltarget->cost.startup;
 	path->total_cost +=
 		rel->reltarget->cost.startup +

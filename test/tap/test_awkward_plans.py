@@ -92,6 +92,14 @@ class AwkwardPlans(ScanTest):
                 self.assertTrue(self.nodes(query, "Gather"))
                 self.assertEqual(self.rows(query), [(1, 50_000)])
 
+    def test_other_tables_column_in_a_filter(self):
+        self.table(b'{"n":1,"bad":"x"}', "n int, bad int")
+        query = """SELECT s.sum FROM generate_series(1, 1) LEFT JOIN (
+                (VALUES (1, 2), (3, 4)) v(a, b)
+                CROSS JOIN LATERAL (SELECT coalesce(n + b, 0) AS sum FROM t) s
+            ) ON true WHERE s.sum > 3"""
+        self.assertEqual(self.rows(query), [(5,)])
+
     def test_unread_domain_needs_no_privilege(self):
         self.db.execute(
             """CREATE FUNCTION private(t text) RETURNS bool LANGUAGE plpgsql
