@@ -281,7 +281,10 @@ begin_listing(JsonlPlan *plan)
 		know_files(plan, earlier);
 
 	plan->stage = LISTED;
-	if (!spec->listing.pattern)
+	if (!spec->listing.pattern &&
+		(!spec->listing.judge ||
+		 spec->listing.judge(spec->listing.argument, NULL, NULL) !=
+			 JSONL_NONE_WANTED))
 		want_file(plan, &(JsonlFile){"", NULL, {JSONL_UNKNOWN_SIZE}});
 	foreach(cell, spec->files)
 		want_file(plan, lfirst(cell));

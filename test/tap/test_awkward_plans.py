@@ -100,6 +100,18 @@ class AwkwardPlans(ScanTest):
             ) ON true WHERE s.sum > 3"""
         self.assertEqual(self.rows(query), [(5,)])
 
+    def test_filter_on_a_programs_file_columns(self):
+        columns = """n int, day int OPTIONS (partition 'day'),
+            file text OPTIONS (meta 'filename')"""
+        self.table(None, columns, program="""echo '{"n":1}'""")
+        for clause, count in ("day = 1", 0), ("file = 'f'", 0), ("day IS NULL", 1):
+            with self.subTest(clause):
+                rows = self.rows(f"SELECT n FROM t WHERE {clause}")
+                self.assertEqual(rows, [(1,)] * count)
+        query = """SELECT (SELECT count(*) FROM t WHERE coalesce(day, 1) = g)
+            FROM unnest('{2,1,2,1}'::int[]) g"""
+        self.assertEqual(self.rows(query), [(0,), (1,), (0,), (1,)])
+
     def test_unread_domain_needs_no_privilege(self):
         self.db.execute(
             """CREATE FUNCTION private(t text) RETURNS bool LANGUAGE plpgsql
