@@ -3,7 +3,8 @@
  *	  Dates and times from ISO 8601, epochs and templates.
  *
  * All three are read into a JsonlIsoTime, which one function then turns into
- * the column's type.  Other text goes to time_text.c.
+ * the column's type.  Other text goes to time_text.c.  Memory is the current
+ * context's.
  */
 #include "postgres.h"
 

@@ -21,7 +21,11 @@ typedef struct JsonlRel
 	List *file_clauses;
 	List *pushed_clauses;
 	List *other_clauses;
-	List *pushed; /* what each pushed clause asks, for JSONL_PRIVATE_PUSHED */
+
+	/* For the JSONL_PRIVATE_ items of these names. */
+	List *pushed;
+	List *top;
+	bool quals_may_skip;
 
 	double pushed_rows; /* that pass the first two kinds */
 } JsonlRel;
@@ -29,14 +33,14 @@ typedef struct JsonlRel
 /* Work on a batch costs about this share of the same in the executor. */
 #define JSONL_BATCH_COST_SHARE 0.25
 
-/* Sort the clauses and estimate the rows, for any scan of this input. */
+/* size.c: sort the clauses and estimate the rows, for any scan of it. */
 extern void jsonl_size_rel(PlannerInfo *root, RelOptInfo *rel,
 						   JsonlOptions *options, JsonlShape *shape);
 
 /* RestrictInfos as the executor would have them, so one can guard another. */
 extern List *jsonl_in_order_of_testing(PlannerInfo *root, List *clauses);
 
-/* Add the paths that give its rows. */
+/* plan.c: add the paths that give its rows. */
 extern void jsonl_add_scan_paths(PlannerInfo *root, RelOptInfo *rel);
 
 /* The RestrictInfos that the scan does not serve, as a plan's qual. */
