@@ -23,6 +23,7 @@ COPY peaks FROM STDIN (FORMAT jsonl);
 TABLE peaks;
 COPY peaks FROM PROGRAM 'cat jsonl_test/peaks.jsonl; exit 3' (FORMAT jsonl);
 COPY peaks FROM 'jsonl_test/missing.jsonl' (FORMAT jsonl);
+COPY peaks FROM '' (FORMAT jsonl);
 SELECT count(*) FROM peaks;
 
 -- Only unlisted columns get defaults. A missing key is NULL.

@@ -27,8 +27,10 @@ jsonl_local_state(int descriptor, const char *path, int flags, mode_t *mode)
 {
 	struct statx status;
 
-	if (statx(descriptor, path, flags | (*path ? 0 : AT_EMPTY_PATH),
-			  STATX_BASIC_STATS | STATX_BTIME, &status) != 0)
+	if (descriptor != AT_FDCWD)
+		flags |= AT_EMPTY_PATH;
+	if (statx(descriptor, path, flags, STATX_BASIC_STATS | STATX_BTIME,
+			  &status) != 0)
 		return (JsonlFileState){.error = errno};
 	*mode = status.stx_mode;
 	return (JsonlFileState){

@@ -12,7 +12,7 @@
 /* In the current memory context, with "" as its base. */
 extern JsonlStore *jsonl_local_store(void);
 
-/* Examine a path as statx() does, or with an empty one the descriptor. */
+/* Examine a path from AT_FDCWD, or with an empty path a descriptor. */
 extern JsonlFileState jsonl_local_state(int descriptor, const char *path,
 										int flags, mode_t *mode);
 

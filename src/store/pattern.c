@@ -386,7 +386,8 @@ prepare_as_literal(JsonlPattern *pattern)
 	const char *own = text + strlen(pattern->store->base);
 	bool has_wildcard =
 		strpbrk(own, pattern->store->list ? WILDCARDS "{" : "{") != NULL;
-	bool has_slash = pattern->store->list && text[strlen(text) - 1] == '/';
+	bool has_slash =
+		pattern->store->list && *text && text[strlen(text) - 1] == '/';
 	JsonlEntry *entry;
 
 	if (pattern->store->is_remote && has_wildcard && strpbrk(own, "*{"))
