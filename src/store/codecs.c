@@ -33,6 +33,7 @@ jsonl_is_named_as_compressed(const char *path)
 {
 	const char *suffix = strrchr(path, '.');
 
-	return suffix && (pg_strncasecmp(suffix, ".gz", 3) == 0 ||
-					  pg_strncasecmp(suffix, ".zst", 4) == 0);
+	return suffix && !strchr(suffix, '/') &&
+		   (pg_strncasecmp(suffix, ".gz", 3) == 0 ||
+			pg_strncasecmp(suffix, ".zst", 4) == 0);
 }

@@ -120,6 +120,10 @@ class Live(LogTest):
         self.write("app-2.log", numbered(0, 2))
         self.holds([0], [0, 1], [0, 5], [0, 1], table="t")
 
+    def test_a_folder_that_is_named_like_an_archive(self):
+        self.write("logs.gz/current", numbered(0, 9))
+        self.holds(range(9), table="t")
+
     def test_filters_do_not_bring_a_copy_back(self):
         self.table(columns="n int, f text OPTIONS (meta 'filename')", live="true")
         self.write("app.log", numbered(0, 9))
