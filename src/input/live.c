@@ -150,12 +150,32 @@ take_fingerprint(JsonlStore *store, JsonlFile *file)
 		   !entry.file.state.fingerprint;
 }
 
+/*
+ * Whether a file is a copy depends on whether its namesakes are, so they get
+ * theirs too.  Otherwise a filter could turn the original into the copy.
+ */
+static bool
+prepare_file(JsonlLiveFolder *folder, JsonlLiveFile *file)
+{
+	ListCell *cell;
+
+	if (file->is_prepared)
+		return true;
+	file->is_prepared = true;
+	if (!take_fingerprint(folder->pattern->store, &file->file))
+		return false;
+	file->namesakes = find_namesakes(folder, file->file.path);
+	foreach(cell, file->namesakes)
+	{
+		if (!prepare_file(folder, lfirst(cell)))
+			return false;
+	}
+	return true;
+}
+
 static bool
 choose_files(JsonlLiveFolder *folder, const JsonlListingSpec *spec)
 {
-	JsonlStore *store = spec->pattern->store;
-	ListCell *cell;
-
 	for (int i = 0; i < folder->count; i++)
 	{
 		JsonlLiveFile *file = &folder->files[i];
@@ -163,17 +183,8 @@ choose_files(JsonlLiveFolder *folder, const JsonlListingSpec *spec)
 		file->is_wanted = !spec->judge || file->file.state.error ||
 						  spec->judge(spec->argument, file->file.path,
 									  &file->file.state) != JSONL_NONE_WANTED;
-		if (!file->is_wanted)
-			continue;
-		if (!take_fingerprint(store, &file->file))
+		if (file->is_wanted && !prepare_file(folder, file))
 			return false;
-		file->namesakes = find_namesakes(folder, file->file.path);
-		foreach(cell, file->namesakes)
-		{
-			if (!take_fingerprint(store,
-								  &((JsonlLiveFile *) lfirst(cell))->file))
-				return false;
-		}
 	}
 	return true;
 }

@@ -14,8 +14,9 @@ typedef struct JsonlLiveFile
 {
 	JsonlFile file;
 	bool is_wanted;
-	bool is_known;	 /* the caller has had it, so it is nobody's copy */
-	List *namesakes; /* JsonlLiveFiles that by its name it may be a copy of */
+	bool is_prepared; /* it has its fingerprint and its namesakes */
+	bool is_known;	  /* the caller has had it, so it is nobody's copy */
+	List *namesakes;  /* JsonlLiveFiles that by its name it may be a copy of */
 	struct JsonlLiveFile *original; /* the one that it is a copy of */
 } JsonlLiveFile;
 
@@ -29,7 +30,7 @@ typedef struct JsonlLiveFolder
 	int64 folders_pruned;
 } JsonlLiveFolder;
 
-/* Only the files that the judge wants are opened, to take fingerprints. */
+/* Only wanted files and their namesakes are opened, to take fingerprints. */
 extern JsonlLiveFolder *jsonl_list_live(const JsonlListingSpec *spec,
 										const JsonlOptions *options);
 
@@ -37,7 +38,7 @@ extern JsonlLiveFolder *jsonl_list_live(const JsonlListingSpec *spec,
 extern bool jsonl_is_readable(const JsonlLiveFolder *folder,
 							  const JsonlLiveFile *file);
 
-/* Set "original" for the wanted files that have one. */
+/* Set "original" for the prepared files that have one. */
 extern void jsonl_find_copies(JsonlLiveFolder *folder);
 
 /* The JsonlFiles that a scan reads: those wanted, and no copies. */

@@ -87,6 +87,13 @@ class Flows:
             self.files(f"{name}/{name}")
             self.assertEqual(self.rows("TABLE t"), [(n,)])
 
+    def test_a_filter_does_not_decide_which_archive_is_the_copy(self):
+        self.put("d/log.gz", gz(numbered(0, 1)))
+        self.put("d/log.zst", zst(numbered(0, 1)))
+        self.files("*", NAME, live="true")
+        [(n, name)] = self.rows("TABLE t")
+        self.assertEqual(self.rows(f"SELECT n FROM t WHERE name = '{name}'"), [(n,)])
+
     def test_parallel_ranges_and_line_numbers(self):
         self.put("d/f", numbered(0, 60000) + b"bad\n" + numbered(60000, 90000))
         self.put("d/g", gz(numbered(90000, 200000)))
