@@ -223,7 +223,8 @@ find_file_text(JsonlFileValues *file, const JsonlColumn *column,
 			   List *path_values, const char *path,
 			   const JsonlFileState *state, const char **text)
 {
-	bool is_folder = path && (*path == '\0' || path[strlen(path) - 1] == '/');
+	bool is_folder =
+		path && !state && (*path == '\0' || path[strlen(path) - 1] == '/');
 	const JsonlPathValue *found;
 
 	*text = NULL;
@@ -236,7 +237,7 @@ find_file_text(JsonlFileValues *file, const JsonlColumn *column,
 		*text = found ? found->value : NULL;
 		return !found && is_folder ? &file->left_to_folders : NULL;
 	}
-	if (is_folder || (column->origin == JSONL_FROM_MODIFIED && !state))
+	if (is_folder || (column->origin != JSONL_FROM_FILENAME && !state))
 		return &file->left_to_files;
 	if (column->origin == JSONL_FROM_FILENAME)
 		*text = jsonl_to_utf8(jsonl_printable_name(path));

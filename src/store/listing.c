@@ -85,7 +85,7 @@ common_prefix(List *states)
 
 /* Whether a folder is listed, or only asked about by names. */
 static bool
-needs_listing(const JsonlStore *store, const JsonlMatch *folder, bool *is_deep)
+needs_listing(const JsonlMatch *folder, bool *is_deep)
 {
 	bool has_wildcard = false;
 	ListCell *cell;
@@ -96,7 +96,7 @@ needs_listing(const JsonlStore *store, const JsonlMatch *folder, bool *is_deep)
 		const JsonlPatternPart *part =
 			((JsonlPatternState *) lfirst(cell))->part;
 
-		has_wildcard |= part->glob && store->list;
+		has_wildcard |= part->glob != NULL;
 		*is_deep |= part->glob && part->next &&
 					folder->verdict != JSONL_FOLDERS_DECIDE;
 	}
@@ -111,7 +111,7 @@ find_matches(void *argument)
 	JsonlFolder *folder = listing->folder;
 	List *states = folder->match->states;
 	bool is_deep;
-	bool has_wildcard = needs_listing(store, folder->match, &is_deep);
+	bool has_wildcard = needs_listing(folder->match, &is_deep);
 	ListCell *cell;
 
 	folder->is_named &= !has_wildcard;
@@ -139,7 +139,7 @@ announce_folder(JsonlStore *store, const JsonlMatch *match)
 
 	if (!store->expect_examine)
 		return;
-	if (needs_listing(store, match, &is_deep))
+	if (needs_listing(match, &is_deep))
 	{
 		store->expect_list(store, path, common_prefix(match->states), is_deep);
 		return;

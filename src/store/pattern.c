@@ -254,6 +254,20 @@ compile_parts(const char *text)
 	return part;
 }
 
+/* Where nothing can be listed, every name is literal, even an empty one. */
+static JsonlPatternPart *
+compile_literal_parts(const char *text)
+{
+	size_t length = strcspn(text, "/");
+	JsonlPatternPart *part = palloc0(sizeof(JsonlPatternPart));
+
+	check_stack_depth();
+	part->text = pnstrdup(text, length);
+	if (text[length] == '/')
+		part->next = compile_literal_parts(text + length + 1);
+	return part;
+}
+
 /* The next comma or closing brace that is not escaped or nested, or NULL. */
 static const char *
 find_end_of_choice(const char *at)
@@ -304,7 +318,10 @@ add_alternatives(JsonlPattern *pattern, const char *top, const char *text,
 						MOST_ALTERNATIVES)));
 		pattern->states = add_state(
 			pattern->states,
-			compile_parts(text + (*top ? strspn(text, "/") : 0)), NIL, false);
+			pattern->store->list ?
+				compile_parts(text + (*top ? strspn(text, "/") : 0)) :
+				compile_literal_parts(text),
+			NIL, false);
 		return;
 	}
 	for (const char *end = opening; end < closing;)

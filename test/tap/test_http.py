@@ -41,6 +41,21 @@ class Web(StoreTest):
             self.use(area, "*")
             self.fails(TOTALS, "404")
 
+    def test_only_braces_are_special_in_a_path(self):
+        self.store.intercept(".", lambda _: Reply(200, b'{"n":1}'))
+        columns = (
+            "n int, f text OPTIONS (meta 'filename'), p text OPTIONS (partition 'p')"
+        )
+        for ending in "/", "[1]", "//f", "/**/f":
+            for start, names in ("a", "a"), ("{a,b}", "ab"):
+                with self.subTest(start + ending):
+                    self.use("web", start + ending, columns=columns)
+                    base = f"{self.store.address}/web/d"
+                    expected = [(1, f"{base}/{name}{ending}", None) for name in names]
+                    self.assertEqual(self.rows("TABLE t"), expected)
+                    query = "SELECT * FROM t WHERE f LIKE '%/d/a%' AND p IS NULL"
+                    self.assertEqual(self.rows(query), expected[:1])
+
     def test_a_full_address(self):
         self.node.create_table("t", "n int", filename=self.store.address + "/web/d/f")
         self.assertEqual(self.node.sql(TOTALS), totals(0, ROWS))
