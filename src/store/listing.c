@@ -62,25 +62,29 @@ match_by_name(JsonlListing *listing, JsonlFolder *folder,
 	match_entry(folder, entry, list_make1(state));
 }
 
-/* The start that all the names that the states take have in common. */
+/*
+ * The start that all the names that the states take have in common.  It does
+ * not end within a character of UTF-8, which S3 would refuse.
+ */
 static char *
 common_prefix(List *states)
 {
-	char *prefix =
-		pstrdup(((JsonlPatternState *) linitial(states))->part->text);
+	const char *first = ((JsonlPatternState *) linitial(states))->part->text;
+	size_t length = strcspn(first, "*?[\\$");
 	ListCell *cell;
 
-	prefix[strcspn(prefix, "*?[\\$")] = '\0';
 	foreach(cell, states)
 	{
 		const char *text = ((JsonlPatternState *) lfirst(cell))->part->text;
-		size_t length = 0;
+		size_t shared = 0;
 
-		while (prefix[length] && prefix[length] == text[length])
-			length++;
-		prefix[length] = '\0';
+		while (shared < length && first[shared] == text[shared])
+			shared++;
+		length = shared;
 	}
-	return prefix;
+	while (length > 0 && (first[length] & 0xC0) == 0x80)
+		length--;
+	return pnstrdup(first, length);
 }
 
 /* Whether a folder is listed, or only asked about by names. */

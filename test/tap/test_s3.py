@@ -87,6 +87,12 @@ class Flows:
             self.files(f"{name}/{name}")
             self.assertEqual(self.rows("TABLE t"), [(n,)])
 
+    def test_alternatives_that_share_part_of_a_character(self):
+        for n, name in enumerate("éèê"):
+            self.put(f"d/{name}.jsonl", numbered(n, n + 1))
+        self.files("{é,è}*")
+        self.assertEqual(self.rows(TOTALS), totals(0, 2))
+
     def test_a_filter_does_not_decide_which_archive_is_the_copy(self):
         self.put("d/log.gz", gz(numbered(0, 1)))
         self.put("d/log.zst", zst(numbered(0, 1)))
