@@ -105,6 +105,8 @@ jsonl_address_s3(JsonlTransfer *transfer)
 	transfer->signer = bucket->signer;
 	if (bucket->signer->credentials.key_id)
 		jsonl_sign_request(transfer, url, bucket->signer);
+	else if (request->mark)
+		jsonl_add_header(transfer, JSONL_MARK_HEADER, request->mark);
 
 	/* Otherwise some stores unpack an object, and ignore its ranges. */
 	if (request->kind != JSONL_REQUEST_DOCUMENT)

@@ -169,6 +169,12 @@ has_arrived(const Upload *upload, int status)
 	if (status != JSONL_HTTP_PRECONDITION_FAILED &&
 		status != JSONL_HTTP_NOT_FOUND)
 		return false;
+	/* An empty object has no first byte, and that refusal shows no mark. */
+	if (!upload->parts[0].bytes)
+	{
+		request.kind = JSONL_REQUEST_DOCUMENT;
+		request.capacity = JSONL_S3_SHORT_ANSWER;
+	}
 	probe = jsonl_start_transfer(upload->remote, &request);
 	is_ours = jsonl_await_end(probe) &&
 			  strcmp(probe->answer.mark, upload->mark) == 0;

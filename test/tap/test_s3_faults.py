@@ -182,6 +182,23 @@ class Faults(StoreTest):
         self.db.execute("CALL jsonl_archive('p1', 'ours', 'lake')")
         self.assertEqual(self.rows("TABLE p"), [(1,)])
 
+    def test_an_empty_or_anonymous_upload_whose_answer_is_lost(self):
+        def lose(request):
+            self.store.serve(request)
+
+        self.store.is_public = True
+        for name, mapping, count in ("empty", KEYS, 0), ("anonymous", None, 1):
+            with self.subTest(name):
+                self.serve(mapping=mapping)
+                self.store.intercept("PUT", lose, 1)
+                self.db.execute(
+                    f"CREATE TABLE {name} (n int) PARTITION BY LIST (n);"
+                    f"CREATE TABLE {name}_1 PARTITION OF {name} DEFAULT;"
+                    f"INSERT INTO {name} SELECT generate_series(1, {count})"
+                )
+                self.db.execute(f"CALL jsonl_archive('{name}_1', '{name}', 'lake')")
+                self.assertEqual(self.rows(f"TABLE {name}"), [(1,)] * count)
+
     def test_a_failed_upload_is_aborted(self):
         for target, reply, message in [
             ("partNumber=2", refusal(403, "AccessDenied"), "AccessDenied"),
