@@ -130,6 +130,7 @@ require_success(Program *program)
 	aim_tripwire(program, 0);
 	waitpid(program->shell, &status, WNOHANG);
 	program->shell = 0;
+	end_program(program);
 	if (status != 0)
 		ereport(ERROR, (errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 						errmsg("%s failed", program->label),
@@ -234,12 +235,15 @@ static size_t
 read_program(JsonlSource *source, char *into, size_t size)
 {
 	Program *program = (Program *) source;
-	ssize_t count = jsonl_read_some(*program->ours, into, size);
+	ssize_t count;
 
+	if (program->shell == 0)
+		return 0;
+	count = jsonl_read_some(*program->ours, into, size);
 	if (count < 0)
 		ereport(ERROR, (errcode_for_file_access(),
 						errmsg("could not read from %s: %m", program->label)));
-	if (count == 0 && program->shell != 0)
+	if (count == 0)
 		require_success(program);
 	source->position += count;
 	return count;

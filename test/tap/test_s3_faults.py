@@ -254,6 +254,14 @@ class Credentials(StoreTest):
             self.assertEqual(self.rows(TOTALS), totals(0, 3))
             self.assertEqual(self.runs(), runs)
 
+    def test_remembered_keys_hold_no_descriptors(self):
+        listing = "ls", f"/proc/{self.pid}/fd", "-l"
+        self.use_program()
+        self.issue("one", Expiration="2999-01-01T00:00:00Z")
+        before = self.node.run(*listing).stdout.count("pipe:")
+        self.assertEqual(self.rows(TOTALS), totals(0, 3))
+        self.assertEqual(self.node.run(*listing).stdout.count("pipe:"), before)
+
     def test_a_token_that_expires_in_mid_scan(self):
         def expire(request):
             self.issue("two")
