@@ -2,10 +2,9 @@
  * input.c
  *	  From a scan's files, program or client to chunks of whole lines.
  *
- * It claims a unit of the plan, opens its file unless that is open already,
- * and runs a framer over it.  Where the store can fetch ahead, it claims units
- * before their turn and tells the store of them.  A supplier's texts take
- *turns as the one unit of a plan without files.
+ * It takes a unit of the plan, opens its file unless that is open already, and
+ * runs a framer over it.  A supplier's texts take turns as the one unit of a
+ * plan without files.
  *
  * A file's state is in file_context, and the framers' in buffer_context.  Both
  * are emptied at the end, as a plan may hold thousands of finished scans.
@@ -16,8 +15,8 @@
 #include "utils/memutils.h"
 
 #include "base/memory.h"
+#include "input/claims.h"
 #include "input/decoder.h"
-#include "input/input.h"
 #include "input/live.h"
 #include "input/live_end.h"
 #include "json/variant.h"
@@ -25,7 +24,6 @@
 
 /* A chunk, its bit maps and its values should fit the second-level cache. */
 #define READ_SIZE ((size_t) 128 * 1024)
-#define MOST_AHEAD 128
 #define NONE (-1)
 
 struct JsonlInput
@@ -33,14 +31,9 @@ struct JsonlInput
 	JsonlInputSpec spec;
 	JsonlStore *store; /* NULL for a stream */
 	JsonlPlan *plan;
+	JsonlClaims claims;
 	MemoryContext buffer_context;
 	MemoryContext file_context;
-
-	/* A ring of units claimed and not begun; the store expects the first. */
-	int64 ahead[MOST_AHEAD];
-	uint64 begun;
-	uint64 expected;
-	uint64 claimed;
 
 	/* The open file. */
 	int64 file;
@@ -131,6 +124,7 @@ jsonl_input_create(const JsonlInputSpec *spec)
 	if (pattern && spec->options->live)
 		input->spec.plan.live = spec->options;
 	input->plan = jsonl_plan_create(&input->spec.plan);
+	input->claims = (JsonlClaims){&input->spec, input->plan};
 	input->buffer_context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw buffers", ALLOCSET_SMALL_SIZES);
 	input->file_context = AllocSetContextCreate(
@@ -203,19 +197,6 @@ open_file(JsonlInput *input, const JsonlUnit *unit)
 	MemoryContextSwitchTo(caller);
 }
 
-/* The part of so many stored bytes that belongs to the sample. */
-static uint64
-sampled_part(JsonlInput *input, uint64 size)
-{
-	double wanted = (double) input->spec.sample_size;
-	double all =
-		wanted > 0 ? (double) jsonl_plan_stored_bytes(input->plan) : 0;
-
-	return all <= wanted ?
-			   size :
-			   (uint64) ((double) size * wanted / all) + (size > 0);
-}
-
 /* False if the unit is empty. */
 static bool
 begin_framing(JsonlInput *input, const JsonlUnit *unit)
@@ -240,7 +221,8 @@ begin_framing(JsonlInput *input, const JsonlUnit *unit)
 	if (input->is_seekable && options->layout == JSONL_LAYOUT_LINES)
 	{
 		uint64 stop =
-			unit->start + sampled_part(input, unit->stop - unit->start);
+			unit->start +
+			jsonl_sampled_part(&input->claims, unit->stop - unit->start);
 
 		input->sampled |= stop < unit->stop;
 		input->content = source;
@@ -251,8 +233,8 @@ begin_framing(JsonlInput *input, const JsonlUnit *unit)
 
 	if (input->spec.sample_size > 0 && size == JSONL_UNKNOWN_SIZE)
 		input->sample_stop = input->spec.sample_size;
-	else if (sampled_part(input, size) < size)
-		input->sample_stop = sampled_part(input, size);
+	else if (jsonl_sampled_part(&input->claims, size) < size)
+		input->sample_stop = jsonl_sampled_part(&input->claims, size);
 	if (source->seek)
 		source->seek(source, source->position, size);
 	if (options->layout == JSONL_LAYOUT_LINES)
@@ -265,49 +247,14 @@ begin_framing(JsonlInput *input, const JsonlUnit *unit)
 }
 
 static bool
-claim_ahead(JsonlInput *input)
-{
-	int64 number = jsonl_plan_claim(input->plan);
-
-	Assert(input->claimed - input->begun < MOST_AHEAD);
-	if (number != NONE)
-		input->ahead[input->claimed++ % MOST_AHEAD] = number;
-	return number != NONE;
-}
-
-/* Name the coming units to the store, for as long as it has room for them. */
-static void
-announce_units(JsonlInput *input)
-{
-	for (input->expected = Max(input->expected, input->begun);
-		 input->expected - input->begun < MOST_AHEAD; input->expected++)
-	{
-		const JsonlUnit *unit;
-		JsonlFile file;
-
-		if (input->expected == input->claimed &&
-			!(jsonl_plan_has_spare_units(input->plan) && claim_ahead(input)))
-			return;
-		unit = jsonl_plan_unit(input->plan,
-							   input->ahead[input->expected % MOST_AHEAD]);
-		file = jsonl_plan_file(input->plan, unit->file);
-		if (!input->store->expect(
-				input->store, &file, unit->start - (unit->start > 0),
-				unit->start + sampled_part(input, unit->stop - unit->start),
-				input->spec.is_read_whole))
-			return;
-	}
-}
-
-static bool
 begin_supplied_text(JsonlInput *input)
 {
 	JsonlSuppliedText text;
 	MemoryContext caller;
 
 	close_file(input);
-	if (input->claimed == 0)
-		claim_ahead(input);
+	/* The plan makes its one unit when that is first claimed. */
+	(void) jsonl_take_unit(&input->claims);
 	if (!input->spec.supply(input->spec.supplier, input->took_open_line,
 							&text))
 		return false;
@@ -316,7 +263,7 @@ begin_supplied_text(JsonlInput *input)
 	MemoryContextSwitchTo(caller);
 
 	input->source = input->content = text.source;
-	input->unit = input->ahead[0];
+	input->unit = 0;
 	*jsonl_input_unit(input) = (JsonlUnit){.first_line = text.first_line};
 	input->sample_stop = PG_UINT64_MAX;
 	input->took_open_line = false;
@@ -351,11 +298,9 @@ begin_unit(JsonlInput *input)
 	input->unit = NONE;
 	if (input->spec.supply)
 		return begin_supplied_text(input);
-	if (input->begun == input->claimed && !claim_ahead(input))
+	number = jsonl_take_unit(&input->claims);
+	if (number == NONE)
 		return false;
-	if (input->store && input->store->expect)
-		announce_units(input);
-	number = input->ahead[input->begun++ % MOST_AHEAD];
 	unit = *jsonl_plan_unit(input->plan, number);
 	if (is_empty_log(input, unit.file))
 		return true;
@@ -453,7 +398,7 @@ void
 jsonl_input_rewind(JsonlInput *input)
 {
 	release(input);
-	input->begun = input->expected = input->claimed = 0;
+	input->claims = (JsonlClaims){&input->spec, input->plan};
 	jsonl_plan_rewind(input->plan);
 }
 

@@ -28,8 +28,7 @@ typedef bool (*JsonlSupplier)(void *argument, bool took_open_line,
 typedef struct JsonlInputSpec
 {
 	const JsonlOptions *options;
-	JsonlPlanSpec
-		plan; /* with no pattern, it reads the client or the program */
+	JsonlPlanSpec plan; /* with no pattern, the client or the program */
 	JsonlSource *client;
 	JsonlSupplier supply; /* in their place, for one pass */
 	void *supplier;
