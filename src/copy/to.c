@@ -31,7 +31,7 @@ open_sink(const JsonlOptions *options)
 		return jsonl_open_client_sink();
 	store = jsonl_open_store(options, &path);
 	path = psprintf("%s%s", store->base, path);
-	return jsonl_compress_by_name(store->create(store, path, true), path);
+	return jsonl_create_export_file(store, path, true);
 }
 
 static void

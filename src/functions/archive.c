@@ -281,9 +281,7 @@ export_rows(const Archive *archive, const JsonlOptions *options)
 	MemoryContextSwitchTo(context);
 	export = jsonl_begin_export(archive->columns, NIL);
 	execution.dest = jsonl_export_receiver(
-		export,
-		jsonl_compress_by_name(
-			file->store->create(file->store, file->path, false), file->path));
+		export, jsonl_create_export_file(file->store, file->path, false));
 	query =
 		psprintf("SELECT %s FROM %s", column_list(archive), archive->table);
 	if (SPI_execute_extended(query, &execution) < 0)

@@ -27,10 +27,4 @@ extern JsonlSink *jsonl_create_local_file(const char *path, bool may_replace);
 /* program.c */
 extern JsonlSink *jsonl_open_program_sink(const char *command);
 
-/*
- * compress.c: "sink" itself, unless the name asks for gzip or zstd.  Raises if
- * it asks for another codec.
- */
-extern JsonlSink *jsonl_compress_by_name(JsonlSink *sink, const char *name);
-
 #endif

@@ -15,7 +15,7 @@
 #include "miscadmin.h"
 
 #include "base/memory.h"
-#include "store/sink.h"
+#include "write/export.h"
 
 /* A frame ends with the first write that fills it, and ends a line. */
 #define FRAME_SIZE ((size_t) 1024 * 1024)
@@ -171,12 +171,12 @@ is_among(const char *extension, const char *const *list)
 }
 
 JsonlSink *
-jsonl_compress_by_name(JsonlSink *sink, const char *name)
+jsonl_create_export_file(JsonlStore *store, const char *path, bool may_replace)
 {
 	static const char *const gzip[] = {".gz", NULL};
 	static const char *const zstd[] = {".zst", ".zstd", NULL};
 	static const char *const others[] = {".xz", ".bz2", ".lz4", ".zip", NULL};
-	const char *dot = strrchr(name, '.');
+	const char *dot = strrchr(path, '.');
 	const char *extension = dot ? dot : "";
 	bool is_gzip = is_among(extension, gzip);
 	Compressor *compressor;
@@ -189,11 +189,11 @@ jsonl_compress_by_name(JsonlSink *sink, const char *name)
 			 errhint(
 				 "End the name with .gz or .zst, or use COPY TO PROGRAM with a command that compresses.")));
 	if (!is_gzip && !is_among(extension, zstd))
-		return sink;
+		return store->create(store, path, may_replace);
 	compressor = palloc0(sizeof(Compressor));
 	compressor->sink = (JsonlSink){write_compressed, finish_compressed,
 								   JSONL_SINK_BATCH_SIZE};
-	compressor->next = sink;
+	compressor->next = store->create(store, path, may_replace);
 	compressor->step = is_gzip ? gzip_step : zstd_step;
 	compressor->state = is_gzip ? start_gzip() : start_zstd();
 	return &compressor->sink;

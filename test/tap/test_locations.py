@@ -42,6 +42,12 @@ class Locations(StoreTest):
         with self.subTest(path), self.assertRaisesRegex(psycopg.Error, OUTSIDE):
             self.export("SELECT 1 AS n", path)
 
+    def test_a_refused_codec_leaves_no_folder(self):
+        self.serve(self.folder / "d")
+        with self.assertRaisesRegex(psycopg.Error, 'file of kind ".xz"'):
+            self.export("SELECT 1", "new/f.xz")
+        self.assertFalse((self.folder / "d/new").exists())
+
     def test_a_folder(self):
         self.serve(self.folder / "d")
         (self.folder / "d/link").symlink_to(self.folder / "d/x")
