@@ -6,9 +6,6 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-#include "utils/memutils.h"
-
 #include "base/hints.h"
 #include "json/json.h"
 #include "input/decoder.h"
@@ -79,6 +76,7 @@ read_head(JsonlSource *inner)
 
 	rewound->source = *inner;
 	rewound->source.read = read_rewound;
+	rewound->source.seek = NULL;
 	rewound->inner = inner;
 
 	/* A whole line is enough: a program may be slow to give the next. */

@@ -112,7 +112,8 @@ attempt(void (*action)(void *argument), Search *search)
 void
 jsonl_take_fingerprint(JsonlStore *store, JsonlFile *file)
 {
-	attempt(read_fingerprint, &(Search){.store = store, .listed = file});
+	jsonl_attempt_and_free(read_fingerprint,
+						   &(Search){.store = store, .listed = file});
 }
 
 static bool

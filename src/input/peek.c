@@ -6,14 +6,10 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "input/content.h"
 #include "store/listing.h"
 
-/*
- * Small reads let us see how much of a compressed file a stretch of text took.
- */
+/* Small reads show how much of an archive a stretch of text took. */
 #define METERED_READ 1024
 
 /* Padding and empty frames give no text, however much of them is read. */
@@ -76,6 +72,7 @@ read_start(void *argument)
 	JsonlSource *content;
 
 	meter.source.read = read_metered;
+	meter.source.seek = NULL;
 	if (file->seek)
 		file->seek(file, 0, look->size);
 	content = jsonl_open_content(&meter.source, &jsonl_default_options,
@@ -100,13 +97,6 @@ bool
 jsonl_peek_file(JsonlStore *store, const JsonlFile *file, char *into,
 				size_t size, JsonlPeek *peek)
 {
-	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "jsonl_fdw peek", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	bool succeeded =
-		jsonl_attempt(read_start, &(Look){store, file, into, size, peek});
-
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(context);
-	return succeeded;
+	return jsonl_attempt_and_free(read_start,
+								  &(Look){store, file, into, size, peek});
 }

@@ -169,15 +169,3 @@ jsonl_text_left(JsonlSource *source, uint64 offset)
 		return source->liveness->was_cut;
 	return Max(size - Min(text->stored->position, size), 1);
 }
-
-size_t
-jsonl_read_fully(JsonlSource *source, char *into, size_t size)
-{
-	size_t length = 0;
-	size_t count;
-
-	while (length < size &&
-		   (count = source->read(source, into + length, size - length)) > 0)
-		length += count;
-	return length;
-}

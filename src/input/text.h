@@ -24,7 +24,4 @@ extern bool jsonl_text_is_plain(const JsonlSource *text);
  */
 extern uint64 jsonl_text_left(JsonlSource *source, uint64 offset);
 
-/* Less than "size" only at the end. */
-extern size_t jsonl_read_fully(JsonlSource *source, char *into, size_t size);
-
 #endif

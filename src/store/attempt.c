@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "store/listing.h"
 
 bool
@@ -33,5 +35,18 @@ jsonl_attempt(void (*action)(void *argument), void *argument)
 		succeeded = false;
 	}
 	PG_END_TRY();
+	return succeeded;
+}
+
+bool
+jsonl_attempt_and_free(void (*action)(void *argument), void *argument)
+{
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "jsonl_fdw attempt", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	bool succeeded = jsonl_attempt(action, argument);
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
 	return succeeded;
 }

@@ -67,4 +67,8 @@ extern List *jsonl_list_files(JsonlPattern *pattern);
  */
 extern bool jsonl_attempt(void (*action)(void *argument), void *argument);
 
+/* The same, in a context that ends with the call. */
+extern bool jsonl_attempt_and_free(void (*action)(void *argument),
+								   void *argument);
+
 #endif

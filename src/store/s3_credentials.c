@@ -64,16 +64,9 @@ run_program(const char *command)
 	JsonlSource *program =
 		jsonl_open_labeled_program(command, "credential_program");
 	char *output = palloc0(LONGEST_OUTPUT + 1);
-	size_t length = 0;
-	size_t count;
 
-	while ((count = program->read(program, output + length,
-								  LONGEST_OUTPUT - length)) > 0)
-	{
-		length += count;
-		if (length == LONGEST_OUTPUT)
-			refuse_output("is too long");
-	}
+	if (jsonl_read_fully(program, output, LONGEST_OUTPUT) == LONGEST_OUTPUT)
+		refuse_output("is too long");
 	return output;
 }
 

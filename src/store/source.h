@@ -29,6 +29,19 @@ typedef struct JsonlSource
 	struct JsonlLiveness *liveness; /* whoever opens it may set this */
 } JsonlSource;
 
+/* Less than "size" only at the end. */
+static inline size_t
+jsonl_read_fully(JsonlSource *source, char *into, size_t size)
+{
+	size_t length = 0;
+	size_t count;
+
+	while (length < size &&
+		   (count = source->read(source, into + length, size - length)) > 0)
+		length += count;
+	return length;
+}
+
 /* program.c: a "label" stands in for a command that messages must not show. */
 extern JsonlSource *jsonl_open_labeled_program(const char *command,
 											   const char *label);
