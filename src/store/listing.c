@@ -30,9 +30,22 @@ make_match(JsonlEntry *entry, List *states)
 	return match;
 }
 
-static void
-match_entry(JsonlFolder *folder, JsonlEntry *entry, List *states)
+/* A deep listing has paths of many names, each of which leaves states. */
+static bool
+accepts_file(JsonlListing *listing, List *states, const char *path)
 {
+	MemoryContext caller = MemoryContextSwitchTo(listing->scratch);
+	bool is_accepted = jsonl_pattern_accept(states, path) != NULL;
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(listing->scratch);
+	return is_accepted;
+}
+
+static void
+match_entry(JsonlListing *listing, JsonlEntry *entry, List *states)
+{
+	JsonlFolder *folder = listing->folder;
 	const char *name =
 		entry->file.path + strlen(folder->match->listed.file.path);
 
@@ -41,12 +54,11 @@ match_entry(JsonlFolder *folder, JsonlEntry *entry, List *states)
 		(states = jsonl_pattern_enter(states, name)))
 		folder->matches = lappend(folder->matches, make_match(entry, states));
 	else if (entry->kind == JSONL_ENTRY_FILE &&
-			 jsonl_pattern_accept(states, name))
+			 accepts_file(listing, states, name))
 		folder->matches = lappend(folder->matches, make_match(entry, NIL));
 }
 
-/* Only a path's last name need be asked about: the rest can only be folders.
- */
+/* A remote store is asked only about a last name: the rest are folders. */
 static void
 match_by_name(JsonlListing *listing, JsonlFolder *folder,
 			  JsonlPatternState *state)
@@ -59,7 +71,7 @@ match_by_name(JsonlListing *listing, JsonlFolder *folder,
 	entry->kind = JSONL_ENTRY_FOLDER;
 	if (*entry->file.path && !(part->next && listing->store->is_remote))
 		listing->store->examine(listing->store, entry);
-	match_entry(folder, entry, list_make1(state));
+	match_entry(listing, entry, list_make1(state));
 }
 
 /*
@@ -131,7 +143,7 @@ find_matches(void *argument)
 		return;
 	foreach(cell, store->list(store, folder->match->listed.file.path,
 							  common_prefix(states), is_deep))
-		match_entry(folder, lfirst(cell), states);
+		match_entry(listing, lfirst(cell), states);
 }
 
 /* Tell the store what find_matches() will ask of a folder. */
@@ -358,6 +370,8 @@ jsonl_listing_begin(const JsonlListingSpec *spec)
 	JsonlMatch *first = palloc0(sizeof(JsonlMatch));
 
 	*listing = (JsonlListing){*spec, pattern->store, context};
+	listing->scratch = AllocSetContextCreate(context, "jsonl_fdw matching",
+											 ALLOCSET_DEFAULT_SIZES);
 	if (spec->is_sample)
 		jsonl_attempt(prepare_pattern, pattern);
 	else

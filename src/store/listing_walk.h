@@ -36,6 +36,7 @@ struct JsonlListing
 	JsonlListingSpec spec;
 	JsonlStore *store;
 	MemoryContext context;
+	MemoryContext scratch; /* for matching one path */
 	JsonlFolder *folder;
 	HTAB *targets; /* the files that links have led to */
 	int64 pruned[JSONL_ENTRY_SPECIAL];
