@@ -22,8 +22,7 @@ extern bool jsonl_to_server(JsonlText *text);
 /* Any bytes as a server string, with \xNN for those that it cannot hold. */
 extern char *jsonl_printable(JsonlText bytes);
 
-/* The same for a path: a file's is in the server's encoding, a URL in UTF-8.
- */
+/* The same for a path, which is UTF-8 if remote and server text if not. */
 extern const char *jsonl_printable_name(const char *name);
 
 /* The other way: server text as a path, or part of one, where "base" is. */

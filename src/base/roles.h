@@ -9,8 +9,7 @@
 
 #include "base/options.h"
 
-/* Raise unless the user has the role; "action" completes "permission denied
- * to". */
+/* Raise unless the user has it.  "action" follows "permission denied to". */
 extern void jsonl_require_role(Oid role, const char *action);
 
 /* Raise unless the user may read what the options name. */

@@ -3,8 +3,8 @@
  *	  Takes COPY ... (FORMAT jsonl), and passes every other statement on.
  *
  * Hooks that were installed before ours never see those statements, and one
- * may be there to audit.  Any user can have this library loaded, by calling
- *one of its functions, so passing them over needs a superuser's consent.
+ * may be there to audit.  Any user can load this library by calling one of its
+ * functions, so passing them over needs a superuser's consent.
  *
  * Each COPY runs in a memory context of its own, under the statement's.
  */

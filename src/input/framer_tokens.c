@@ -13,8 +13,7 @@
 #include "json/strings.h"
 #include "json/tokens.h"
 
-/* "-Infinity" fits, and so does a number whose runs of digits are cut to two.
- */
+/* "-Infinity" fits, as does a number with its runs of digits cut to two. */
 #define LONGEST_WORD 12
 
 #define LONGEST_ESCAPE 6

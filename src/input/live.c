@@ -4,8 +4,7 @@
  *
  * A listing takes time, and a rotation during it could show a file under two
  * names or under none.  So it is repeated until two agree.  Then a file is set
- * aside if it has the name of another's copy, and only text that the other
- *has.
+ * aside if it is named as another's copy, and that other has all its text.
  *
  * A listing that fails to hold is freed with its context.
  */
@@ -103,8 +102,7 @@ has_only_grown(const JsonlFileState *before, const JsonlFileState *after)
 
 /*
  * A file that only the later listing has may have dodged the first by a
- * rename. But where files arrive all the time, we have to do without the
- * newest.
+ * rename.  But where files arrive all the time, we must do without the newest.
  */
 static bool
 agrees(JsonlLiveFolder *folder, const JsonlLiveFolder *later, bool is_retry)

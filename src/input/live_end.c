@@ -60,8 +60,7 @@ read_line(void *argument, char *into, size_t size)
 bool
 jsonl_is_whole_line(JsonlText line, const JsonlInputSpec *spec)
 {
-	/* The framer checks all that a root passes over, and this one all there
-	 * is. */
+	/* The framer checks what a root passes over, which here is everything. */
 	JsonlPathStep nowhere = {.kind = JSONL_TO_ELEMENT, .index = PG_UINT32_MAX};
 	JsonlInputSpec checking = {.options = spec->options,
 							   .streamed = {&nowhere, 1},

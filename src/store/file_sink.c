@@ -3,8 +3,8 @@
  *	  Writes a local file, which appears whole or not at all.
  *
  * The bytes go to a hidden draft in the file's folder, which is synced and
- * then renamed.  If the sink's memory context ends first, the draft is
- *removed. A FIFO or a device cannot be replaced, and is written directly.
+ * then renamed.  The draft is removed if the sink's context ends first.  A
+ * FIFO or a device cannot be replaced, and is written directly.
  */
 #include "postgres.h"
 

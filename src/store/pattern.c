@@ -394,8 +394,7 @@ fixed_length(const JsonlPattern *pattern)
 	return rest - text;
 }
 
-/* A path that exists is literal.  Asking a remote store would cost a request.
- */
+/* A path that exists is literal.  A remote one with * or { is not tried. */
 static bool
 prepare_as_literal(JsonlPattern *pattern)
 {

@@ -164,8 +164,7 @@ mend_request(JsonlTransfer *transfer, const JsonlXml *error, const char *code)
 		return true;
 	}
 
-	/* A request may have lain signed, but unsent, while its cursor was idle.
-	 */
+	/* It may have lain signed, but unsent, while its cursor was idle. */
 	if (code && strcmp(code, "RequestTimeTooSkewed") == 0)
 		return true;
 	if (!is_among(code, expiry_codes) || !can_renew(bucket))

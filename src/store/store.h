@@ -1,6 +1,6 @@
 /*
  * store.h
- *	  A place that holds files.  A new kind of place is one file behind this.
+ *	  A place that holds files.  Each kind of place fills in these methods.
  *
  * Paths are whole, as users see them.  A folder's is "" or ends with a slash.
  * Whatever a method returns is in the current memory context.
