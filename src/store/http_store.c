@@ -8,7 +8,7 @@
 #include "postgres.h"
 
 #include "base/address.h"
-#include "store/http_look.h"
+#include "store/http_lookup.h"
 #include "store/http_read.h"
 #include "store/location.h"
 #include "store/s3_xml.h"

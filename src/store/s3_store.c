@@ -10,7 +10,7 @@
 
 #include "base/address.h"
 #include "base/encoding.h"
-#include "store/http_look.h"
+#include "store/http_lookup.h"
 #include "store/http_read.h"
 #include "store/location.h"
 #include "store/s3.h"
@@ -166,7 +166,7 @@ run_listing(Listing *listing)
 	{
 		JsonlRequest request = request_for_page(listing);
 		JsonlTransfer *transfer =
-			jsonl_start_look(&listing->bucket->remote, &request);
+			jsonl_start_lookup(&listing->bucket->remote, &request);
 
 		if (!jsonl_await_end(transfer))
 			return transfer;
@@ -197,7 +197,7 @@ expect_listing(JsonlStore *store, const char *folder, const char *prefix,
 					   deep};
 	JsonlRequest request = request_for_page(&listing);
 
-	jsonl_expect_look((JsonlRemote *) store, &request);
+	jsonl_expect_lookup((JsonlRemote *) store, &request);
 }
 
 /*

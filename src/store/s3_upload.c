@@ -15,7 +15,7 @@
 #include "base/address.h"
 #include "base/encoding.h"
 #include "base/memory.h"
-#include "store/http_look.h"
+#include "store/http_lookup.h"
 #include "store/s3.h"
 #include "store/s3_xml.h"
 

@@ -1,9 +1,9 @@
 /*
- * http_look.h
+ * http_lookup.h
  *	  Listings and probes of a remote store, sent before their turn.
  */
-#ifndef JSONL_HTTP_LOOK_H
-#define JSONL_HTTP_LOOK_H
+#ifndef JSONL_HTTP_LOOKUP_H
+#define JSONL_HTTP_LOOKUP_H
 
 #include "store/http_transfer.h"
 
@@ -11,12 +11,12 @@
  * This will be asked for, before the requests that were named earlier, unless
  * the current context ends first.
  */
-extern void jsonl_expect_look(JsonlRemote *remote,
-							  const JsonlRequest *request);
+extern void jsonl_expect_lookup(JsonlRemote *remote,
+								const JsonlRequest *request);
 
 /* As jsonl_start_transfer(), but it may be under way already. */
-extern JsonlTransfer *jsonl_start_look(JsonlRemote *remote,
-									   const JsonlRequest *request);
+extern JsonlTransfer *jsonl_start_lookup(JsonlRemote *remote,
+										 const JsonlRequest *request);
 
 extern void jsonl_expect_probe(JsonlStore *store, const char *path);
 

@@ -1,10 +1,10 @@
 /*
- * http_look.c
+ * http_lookup.c
  *	  Listings and probes of a remote store, sent before their turn.
  *
- * A walk needs a request for each folder, and would wait for each in turn. The
- * looks that it expects form a stack, as it goes depth first, and the top ones
- * are sent.  A look is in the context that was current when it was named.
+ * A walk needs a request for each folder, and would wait for each in turn.  It
+ * goes depth first, so the lookups that it expects form a stack, whose top
+ * ones are sent.  Each is in the context that was current when it was named.
  */
 #include "postgres.h"
 
@@ -12,21 +12,21 @@
 
 #include "base/address.h"
 #include "base/memory.h"
-#include "store/http_look.h"
+#include "store/http_lookup.h"
 
-#define LOOKS_AHEAD 16
+#define LOOKUPS_AHEAD 16
 
 /* Over all depths and stores, which bounds the memory for their answers. */
 #define MOST_SENT 64
 
-typedef struct Look
+typedef struct Lookup
 {
 	JsonlRemote *remote; /* NULL once it is off the stack */
 	JsonlRequest request;
 	MemoryContext context;
 	JsonlTransfer *transfer; /* NULL until it is sent */
 	dlist_node node;
-} Look;
+} Lookup;
 
 static dlist_head stack = DLIST_STATIC_INIT(stack);
 static int sent_count;
@@ -34,23 +34,23 @@ static int sent_count;
 static void
 unstack(void *argument)
 {
-	Look *look = argument;
+	Lookup *lookup = argument;
 
-	if (!look->remote)
+	if (!lookup->remote)
 		return;
-	dlist_delete(&look->node);
-	sent_count -= look->transfer != NULL;
-	look->remote = NULL;
+	dlist_delete(&lookup->node);
+	sent_count -= lookup->transfer != NULL;
+	lookup->remote = NULL;
 }
 
 void
-jsonl_expect_look(JsonlRemote *remote, const JsonlRequest *request)
+jsonl_expect_lookup(JsonlRemote *remote, const JsonlRequest *request)
 {
-	Look *look = palloc(sizeof(Look));
+	Lookup *lookup = palloc(sizeof(Lookup));
 
-	*look = (Look){remote, *request, CurrentMemoryContext};
-	jsonl_at_context_end(unstack, look);
-	dlist_push_head(&stack, &look->node);
+	*lookup = (Lookup){remote, *request, CurrentMemoryContext};
+	jsonl_at_context_end(unstack, lookup);
+	dlist_push_head(&stack, &lookup->node);
 }
 
 static bool
@@ -63,17 +63,17 @@ is_same_request(const JsonlRequest *left, const JsonlRequest *right)
 }
 
 static void
-send_look(Look *look)
+send_lookup(Lookup *lookup)
 {
-	MemoryContext caller = MemoryContextSwitchTo(look->context);
+	MemoryContext caller = MemoryContextSwitchTo(lookup->context);
 
-	look->transfer = jsonl_start_transfer(look->remote, &look->request);
+	lookup->transfer = jsonl_start_transfer(lookup->remote, &lookup->request);
 	sent_count++;
 	MemoryContextSwitchTo(caller);
 }
 
 JsonlTransfer *
-jsonl_start_look(JsonlRemote *remote, const JsonlRequest *request)
+jsonl_start_lookup(JsonlRemote *remote, const JsonlRequest *request)
 {
 	JsonlTransfer *transfer = NULL;
 	dlist_mutable_iter each;
@@ -81,18 +81,18 @@ jsonl_start_look(JsonlRemote *remote, const JsonlRequest *request)
 
 	dlist_foreach_modify(each, &stack)
 	{
-		Look *look = dlist_container(Look, node, each.cur);
+		Lookup *lookup = dlist_container(Lookup, node, each.cur);
 
-		if (look->remote != remote)
+		if (lookup->remote != remote)
 			continue;
-		if (!look->transfer && sent_count < MOST_SENT)
-			send_look(look);
-		if (!transfer && is_same_request(&look->request, request))
+		if (!lookup->transfer && sent_count < MOST_SENT)
+			send_lookup(lookup);
+		if (!transfer && is_same_request(&lookup->request, request))
 		{
-			transfer = look->transfer;
-			unstack(look);
+			transfer = lookup->transfer;
+			unstack(lookup);
 		}
-		if (++seen == LOOKS_AHEAD)
+		if (++seen == LOOKUPS_AHEAD)
 			break;
 	}
 	return transfer ? transfer : jsonl_start_transfer(remote, request);
@@ -110,7 +110,7 @@ jsonl_expect_probe(JsonlStore *store, const char *path)
 {
 	JsonlRequest request = probe_of(path);
 
-	jsonl_expect_look((JsonlRemote *) store, &request);
+	jsonl_expect_lookup((JsonlRemote *) store, &request);
 }
 
 JsonlTransfer *
@@ -118,7 +118,7 @@ jsonl_probe_file(JsonlRemote *remote, JsonlEntry *entry)
 {
 	JsonlFile *file = &entry->file;
 	JsonlRequest request = probe_of(file->path);
-	JsonlTransfer *transfer = jsonl_start_look(remote, &request);
+	JsonlTransfer *transfer = jsonl_start_lookup(remote, &request);
 	const JsonlAnswer *answer = &transfer->answer;
 	bool is_found = jsonl_await_end(transfer);
 	bool has_tag = answer->tag[0] != '\0' && jsonl_fits_header(answer->tag);
