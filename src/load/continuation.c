@@ -159,8 +159,9 @@ note_guess(const JsonlSurvey *survey, JsonlKnownFile *known,
 		jsonl_note_copy(survey->doubts, file->path, earlier);
 }
 
-static bool
-differ_in_partition(JsonlPattern *pattern, const char *path, const char *other)
+bool
+jsonl_differ_in_partition(JsonlPattern *pattern, const char *path,
+						  const char *other)
 {
 	List *others = jsonl_path_values(pattern, other);
 	ListCell *cell;
@@ -194,8 +195,8 @@ choose_kin(JsonlSurvey *survey, const JsonlFile *file, List *matches,
 		CHECK_FOR_INTERRUPTS();
 		if (known->mark.offset != offset ||
 			jsonl_kinship(file->path, known->file.path) != kinship ||
-			differ_in_partition(survey->folder->pattern, file->path,
-								known->file.path))
+			jsonl_differ_in_partition(survey->folder->pattern, file->path,
+									  known->file.path))
 			continue;
 		if (!is_another_file(survey, known, file, kinship))
 			return known;

@@ -19,4 +19,8 @@ extern bool jsonl_find_continued(JsonlSurvey *survey, const JsonlFile *file,
 								 JsonlSource *text,
 								 JsonlKnownFile **continued);
 
+/* Files under other partition values are never the same file. */
+extern bool jsonl_differ_in_partition(JsonlPattern *pattern, const char *path,
+									  const char *other);
+
 #endif

@@ -277,6 +277,38 @@ jsonl_note_sighting(JsonlSurvey *survey, JsonlArrival *arrival)
 	return arrival->known;
 }
 
+static bool
+have_same_text(const JsonlKnownFile *a, const JsonlKnownFile *b)
+{
+	return a->mark.offset == b->mark.offset && a->digest == b->digest;
+}
+
+/* app.log.2.gz may have been made of app.log.1, or be an equal, older log. */
+void
+jsonl_note_repeat(const JsonlSurvey *survey, const JsonlKnownFile *loaded)
+{
+	const char *path = loaded->file.path;
+	ListCell *cell;
+
+	if (!jsonl_is_named_as_compressed(path))
+		return;
+	foreach(cell, jsonl_known_with_head(survey->index, loaded->mark.head))
+	{
+		const JsonlKnownFile *known = lfirst(cell);
+
+		if (known->is_claimed && have_same_text(known, loaded) &&
+			!jsonl_is_named_as_compressed(known->file.path) &&
+			jsonl_kinship(path, known->file.path) != JSONL_UNRELATED &&
+			!jsonl_differ_in_partition(survey->folder->pattern, path,
+									   known->file.path))
+		{
+			jsonl_note_doubt(survey->doubts, JSONL_LOADED_THOUGH_EQUAL, path,
+							 known->file.path);
+			return;
+		}
+	}
+}
+
 /* Once all its text has been loaded from the original. */
 static void
 make_copy_known(JsonlSurvey *survey, JsonlArrival *arrival)
@@ -314,8 +346,7 @@ succeed_original(const JsonlSurvey *survey, JsonlKnownFile *copy)
 		JsonlKnownFile *known = lfirst(cell);
 
 		if (!copy->is_copy || known->is_claimed || known->is_dropped ||
-			known->mark.offset != copy->mark.offset ||
-			known->digest != copy->digest ||
+			!have_same_text(known, copy) ||
 			jsonl_kinship(copy->file.path, known->file.path) ==
 				JSONL_UNRELATED)
 			continue;

@@ -49,6 +49,10 @@ extern bool jsonl_identify(JsonlSurvey *survey, JsonlArrival *arrival,
 extern JsonlKnownFile *jsonl_note_sighting(JsonlSurvey *survey,
 										   JsonlArrival *arrival);
 
+/* After loading from a file: note if it may have repeated another. */
+extern void jsonl_note_repeat(const JsonlSurvey *survey,
+							  const JsonlKnownFile *loaded);
+
 /*
  * After loading: note the copies, and say what could not be told for sure.
  * "is_complete" tells that every pending file has been identified.

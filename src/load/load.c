@@ -30,6 +30,7 @@ typedef struct Load
 	int expected; /* by the store */
 	bool has_put_off;
 	JsonlSource *increment; /* that is being read, or NULL */
+	JsonlKnownFile *known;	/* whose increment that is */
 	JsonlLoadResult result;
 } Load;
 
@@ -60,19 +61,18 @@ begin_file(Load *load, JsonlSuppliedText *supplied)
 	JsonlArrival *arrival = list_nth(load->survey->pending, load->begun++);
 	JsonlSource *text =
 		jsonl_open_live_text(load->survey->folder, arrival->live, false);
-	JsonlKnownFile *known;
 
 	if (!jsonl_identify(load->survey, arrival, text))
 	{
 		load->has_put_off = true;
 		return false;
 	}
-	known = jsonl_note_sighting(load->survey, arrival);
+	load->known = jsonl_note_sighting(load->survey, arrival);
 	load->increment = jsonl_begin_increment(
-		text, known, load->budget,
+		text, load->known, load->budget,
 		jsonl_input_spec(jsonl_reader_input(load->reader)));
 	*supplied = (JsonlSuppliedText){&arrival->live->file, load->increment,
-									(int64) known->lines + 1};
+									(int64) load->known->lines + 1};
 	arrival->is_unchanged = true;
 	return true;
 }
@@ -90,6 +90,8 @@ supply_increment(void *argument, bool took_open_line,
 
 		load->budget -= Min(loaded, load->budget);
 		load->result.files += loaded > 0;
+		if (loaded > 0)
+			jsonl_note_repeat(load->survey, load->known);
 	}
 	do
 	{

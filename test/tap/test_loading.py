@@ -160,6 +160,16 @@ class Identity(LogTest):
         self.write("app.log.1.gz", packed)
         self.loads(1000)
 
+    def test_archive_that_equals_a_later_generation(self):
+        self.table(filename=f"{self.folder}/**")
+        self.write("day=1/app.log.1", numbered(0, 2))
+        self.loads(2)
+        self.write("day=2/app.log.1.gz", gz(numbered(0, 2)))
+        self.loads(2)
+        self.write("day=1/app.log.2.gz", gz(numbered(0, 2)))
+        self.loads(2, 'WARNING.*2.gz" starts with all .*app.log.1"')
+        self.loads(0)
+
     def test_growing_archives(self):
         for name, pack in ("a.gz", gz), ("b.zst", zst):
             start = 0 if pack is gz else 9000
