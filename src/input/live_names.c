@@ -105,10 +105,15 @@ jsonl_original_paths(const char *path)
 	int outer = outer_length(path, folder);
 	char *stem = stem_of(path);
 	List *paths = NIL;
+	List *earlier_names = names_before_rotation(stem);
 	ListCell *cell;
 
 	if (jsonl_is_named_as_compressed(path))
 		paths = list_make1(psprintf("%.*s%s", folder, path, stem));
+
+	/* A rotated log may be packed into a folder below: old/app.log.1.gz. */
+	if (paths != NIL && outer >= 0 && earlier_names != NIL)
+		paths = lappend(paths, psprintf("%.*s%s", outer, path, stem));
 
 	/* An archive may be unpacked, or packed again with the other codec. */
 	for (size_t i = 0; i < lengthof(extensions); i++)
@@ -121,7 +126,7 @@ jsonl_original_paths(const char *path)
 		else
 			pfree(archive);
 	}
-	foreach(cell, names_before_rotation(stem))
+	foreach(cell, earlier_names)
 	{
 		const char *name = lfirst(cell);
 

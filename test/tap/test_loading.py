@@ -148,6 +148,18 @@ class Identity(LogTest):
         self.shell("gunzip -k mon.gz")
         self.loads(0)
 
+    def test_rotated_log_is_packed_into_a_folder_below(self):
+        self.table(filename=f"{self.folder}/**", live="true")
+        self.write("app.log.1", numbered(0, 500))
+        self.loads(500)
+        self.next_tick()
+        for length, said in (99, []), (None, ["WARNING.*taken for a copy"]):
+            self.write("old/app.log.1.gz", gz(numbered(0, 500))[:length])
+            self.loads(0, *said)
+            self.holds(range(500), table="t")
+        self.shell("rm app.log.1")
+        self.loads(0)
+
     def test_archive_in_the_making_without_its_original(self):
         self.table(filename=f"{self.folder}/*.{{log,gz}}")
         self.write("app.log", numbered(0, 5000))
