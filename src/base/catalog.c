@@ -12,6 +12,7 @@
 #include "catalog/pg_extension.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 
 #include "base/catalog.h"
 
@@ -53,5 +54,18 @@ jsonl_require_extension_table(const char *name)
 				(errcode(ERRCODE_UNDEFINED_TABLE),
 				 errmsg("extension \"jsonl_fdw\" has no table \"%s\"", name),
 				 errhint("Run ALTER EXTENSION jsonl_fdw UPDATE.")));
+	return table;
+}
+
+Relation
+jsonl_open_extension_table(Oid relid, int columns, LOCKMODE lock)
+{
+	Relation table = table_open(relid, lock);
+
+	if (RelationGetNumberOfAttributes(table) != columns ||
+		RelationGetIndexList(table) == NIL)
+		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+						errmsg("table \"%s\" has been altered",
+							   RelationGetRelationName(table))));
 	return table;
 }

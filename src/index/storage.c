@@ -15,6 +15,7 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "base/catalog.h"
 #include "base/compat.h"
 #include "index/storage.h"
 
@@ -34,13 +35,9 @@ jsonl_storage_open(Oid table, Oid source, Snapshot snapshot, LOCKMODE lock)
 {
 	JsonlStorage *storage = palloc(sizeof(JsonlStorage));
 
-	*storage = (JsonlStorage){table_open(table, lock), source,
-							  RegisterSnapshot(snapshot)};
-	if (RelationGetNumberOfAttributes(storage->table) != COLUMN_COUNT ||
-		RelationGetIndexList(storage->table) == NIL)
-		ereport(ERROR,
-				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				 errmsg("table \"%s\" has been altered", JSONL_SUMMARIES)));
+	*storage =
+		(JsonlStorage){jsonl_open_extension_table(table, COLUMN_COUNT, lock),
+					   source, RegisterSnapshot(snapshot)};
 	return storage;
 }
 

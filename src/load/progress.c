@@ -30,8 +30,6 @@
 #include "base/compat.h"
 #include "load/progress.h"
 
-#define TABLE_NAME "jsonl_progress"
-
 /* In the table's order. */
 typedef enum Column
 {
@@ -73,14 +71,8 @@ typedef struct Rows
 static Relation
 open_table(LOCKMODE mode)
 {
-	Relation table =
-		table_open(jsonl_require_extension_table(TABLE_NAME), mode);
-
-	if (RelationGetNumberOfAttributes(table) != COLUMN_COUNT ||
-		list_length(RelationGetIndexList(table)) < 1)
-		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-						errmsg("table \"%s\" has been altered", TABLE_NAME)));
-	return table;
+	return jsonl_open_extension_table(
+		jsonl_require_extension_table("jsonl_progress"), COLUMN_COUNT, mode);
 }
 
 /* Of all the targets, for InvalidOid. */
