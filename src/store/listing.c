@@ -112,8 +112,8 @@ needs_listing(const JsonlMatch *folder, bool *is_deep)
 		const JsonlPatternPart *part =
 			((JsonlPatternState *) lfirst(cell))->part;
 
-		has_wildcard |= part->glob != NULL;
-		*is_deep |= part->glob && part->next &&
+		has_wildcard |= part->is_glob;
+		*is_deep |= part->is_glob && part->next &&
 					folder->verdict != JSONL_FOLDERS_DECIDE;
 	}
 	return has_wildcard;

@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include <fnmatch.h>
-
 #include "miscadmin.h"
 
 #include "base/encoding.h"
@@ -20,8 +18,8 @@
 #define MOST_ALTERNATIVES 100000
 
 /* A folder means every file below it. */
-static JsonlPatternPart any_file = {"*", "*"};
-static JsonlPatternPart everything = {"**", "*", true, &any_file};
+static JsonlPatternPart any_file = {"*", true};
+static JsonlPatternPart everything = {"**", true, true, &any_file};
 
 bool
 jsonl_is_hidden_name(const char *name)
@@ -29,9 +27,8 @@ jsonl_is_hidden_name(const char *name)
 	return (name[0] == '.' || name[0] == '_') && !strchr(name, '=');
 }
 
-/* The length of the ${name} that starts here, or 0. */
-static size_t
-capture_length(const char *at)
+size_t
+jsonl_capture_length(const char *at)
 {
 	size_t length =
 		at[0] == '$' && at[1] == '{' ? strcspn(at + 2, "{},/" WILDCARDS) : 0;
@@ -43,63 +40,25 @@ capture_length(const char *at)
 static const char *
 pass_item(const char *at)
 {
-	return at + Max(capture_length(at), at[0] == '\\' && at[1] ? 2 : 1);
-}
-
-static const char *
-find_capture(const char *at)
-{
-	while (*at && capture_length(at) == 0)
-		at = pass_item(at);
-	return at;
-}
-
-static char *
-glob_of(const char *text)
-{
-	const char *capture = find_capture(text);
-
-	check_stack_depth();
-	if (!*capture)
-		return pstrdup(text);
-	return psprintf("%s*%s", pnstrdup(text, capture - text),
-					glob_of(pass_item(capture)));
-}
-
-/* The name fits the text.  Each wildcard takes as little as it can. */
-static List *
-add_captures(List *captures, const char *text, const char *name)
-{
-	for (const char *at; *(at = find_capture(text)); text = pass_item(at))
-	{
-		const char *before = pnstrdup(text, at - text);
-		const char *from_here = glob_of(at);
-		JsonlPathValue *capture = palloc(sizeof(JsonlPathValue));
-		size_t start = 0;
-		size_t end;
-
-		while (name[start] &&
-			   (fnmatch(before, pnstrdup(name, start), 0) != 0 ||
-				fnmatch(from_here, name + start, 0) != 0))
-			start++;
-		for (end = start;
-			 name[end] && fnmatch(from_here + 1, name + end, 0) != 0;)
-			end++;
-		capture->name = pnstrdup(at + 2, capture_length(at) - 3);
-		capture->value = pnstrdup(name + start, end - start);
-		captures = lappend(list_copy(captures), capture);
-		name += end;
-	}
-	return captures;
+	return at + Max(jsonl_capture_length(at), at[0] == '\\' && at[1] ? 2 : 1);
 }
 
 static bool
-fits(const JsonlPatternPart *part, const char *name)
+has_capture(const char *at)
 {
-	if (!part->glob)
+	while (*at && jsonl_capture_length(at) == 0)
+		at = pass_item(at);
+	return *at != '\0';
+}
+
+static bool
+fits(const JsonlPatternPart *part, const char *name, List **captures)
+{
+	if (!part->is_glob)
 		return strcmp(part->text, name) == 0;
-	return (!jsonl_is_hidden_name(name) || name[0] == part->glob[0]) &&
-		   (strcmp(part->glob, "*") == 0 || fnmatch(part->glob, name, 0) == 0);
+	return (!jsonl_is_hidden_name(name) || name[0] == part->text[0]) &&
+		   (strcmp(part->text, "*") == 0 || part->is_any_depth ||
+			jsonl_glob_matches(part->text, name, captures));
 }
 
 /* "**" may also stand for no folder at all. */
@@ -134,15 +93,12 @@ jsonl_pattern_enter(List *states, const char *name)
 		const JsonlPatternState *state = lfirst(cell);
 		const JsonlPatternPart *part = state->part;
 		const JsonlPatternPart *next = part->is_any_depth ? part : part->next;
+		List *captures = state->captures;
 
-		if (!next && !part->glob)
+		if (!next && !part->is_glob)
 			next = &everything;
-		if (next && fits(part, name))
-			inside = add_state(
-				inside, next,
-				part->glob ? add_captures(state->captures, part->text, name) :
-							 state->captures,
-				part->glob != NULL);
+		if (next && fits(part, name, &captures))
+			inside = add_state(inside, next, captures, part->is_glob);
 	}
 	return inside;
 }
@@ -166,7 +122,7 @@ jsonl_pattern_accept(List *states, const char *path)
 	{
 		JsonlPatternState *state = lfirst(cell);
 
-		if (!state->part->next && fits(state->part, path))
+		if (!state->part->next && fits(state->part, path, NULL))
 			return state;
 	}
 	return NULL;
@@ -206,8 +162,8 @@ jsonl_pattern_captures(JsonlPattern *pattern, const char *path)
 	if (*path)
 	{
 		state = jsonl_pattern_accept(states, path);
-		return state ? add_captures(state->captures, state->part->text, path) :
-					   NIL;
+		shared = state ? state->captures : NIL;
+		return state && fits(state->part, path, &shared) ? shared : NIL;
 	}
 	foreach(cell,
 			states ? ((JsonlPatternState *) linitial(states))->captures : NIL)
@@ -245,8 +201,7 @@ compile_parts(const char *text)
 	part = palloc0(sizeof(JsonlPatternPart));
 	part->text = pnstrdup(text, length);
 	part->is_any_depth = strcmp(part->text, "**") == 0;
-	if (strpbrk(part->text, WILDCARDS) || *find_capture(part->text))
-		part->glob = part->is_any_depth ? "*" : glob_of(part->text);
+	part->is_glob = strpbrk(part->text, WILDCARDS) || has_capture(part->text);
 	if (part->is_any_depth && *rest == '\0')
 		return &everything;
 	if (text[length] == '/')

@@ -14,7 +14,7 @@
 typedef struct JsonlPatternPart
 {
 	const char *text; /* as written */
-	const char *glob; /* for fnmatch(); NULL if the text is literal */
+	bool is_glob;	  /* false if the text is literal */
 	bool is_any_depth;
 	struct JsonlPatternPart *next; /* NULL if a file's name ends the path */
 } JsonlPatternPart;
@@ -74,6 +74,13 @@ extern bool jsonl_pattern_may_capture(const JsonlPattern *pattern,
 
 /* Whether folders and wildcards pass over this name. */
 extern bool jsonl_is_hidden_name(const char *name);
+
+/* The length of the ${name} that starts here, or 0. */
+extern size_t jsonl_capture_length(const char *at);
+
+/* glob.c: "captures", unless NULL, gets a longer copy for each ${name}. */
+extern bool jsonl_glob_matches(const char *text, const char *name,
+							   List **captures);
 
 /*
  * partition.c: all of a path's JsonlPathValues, with names that differ.  A

@@ -77,6 +77,23 @@ class Encoded:
         self.node.create_table("t", "k text OPTIONS (partition 'k')", filename=path)
         self.assertEqual(self.node.value("SELECT k FROM t"), self.word)
 
+    def test_wildcards_take_whole_characters(self):
+        word = self.word
+        folder = self.node.write(f"w/{word}.jsonl", "{}").parent
+        for pattern, captured in {
+            "?${k}.*": word[1:],
+            "??${k}.*": word[2],
+            "${k}?.*": word[:2],
+            "[!a]${k}.*": word[1:],
+            "[^]a-z]${k}?.[[:lower:]][r-t]*": word[1],
+            "???.${k}": "jsonl",
+            "????.${k}": None,
+        }.items():
+            self.node.create_table(
+                "t", "k text OPTIONS (partition 'k')", filename=folder / pattern
+            )
+            self.assertEqual(self.node.value("SELECT min(k) FROM t"), captured, pattern)
+
     def test_messages_quote_the_file(self):
         self.table("n int", {"n": self.word + self.foreign}, reject="log")
         session = self.node.connect()

@@ -15,7 +15,7 @@ class Latin1(StoreTest):
 
     def test_patterns_and_the_names_that_they_give(self):
         name = "s3://lake/dé/café/año=é/À.jsonl"
-        for pattern in "café/año=é/À.jsonl", "café", "*é/*/*", "*/*=${año}/*":
+        for pattern in "café/año=é/À.jsonl", "café", "*é/*/*", "caf[à-ê]/*=${año}/?.*":
             self.files(pattern, COLUMNS)
             found = self.rows(f"SELECT * FROM t WHERE k = 'é' AND f = '{name}'")
             self.assertEqual(found, [(1, name, "é")], pattern)
