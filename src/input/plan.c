@@ -7,6 +7,7 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 
+#include "base/encoding.h"
 #include "base/memory.h"
 #include "input/live.h"
 #include "input/plan_state.h"
@@ -222,7 +223,8 @@ report_no_files(JsonlPlan *plan)
 	plan->spec.is_quiet = true;
 	ereport(
 		NOTICE,
-		(errcode(ERRCODE_NO_DATA), errmsg("no files match \"%s\"", text),
+		(errcode(ERRCODE_NO_DATA),
+		 errmsg("no files match \"%s\"", jsonl_printable_name(text)),
 		 strchr(text, '=') || strstr(text, "${") ?
 			 errhint(
 				 "To read the folders that a pattern matches, end it with a slash.") :
