@@ -9,7 +9,6 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
 #include "base/memory.h"
 #include "import/import.h"
@@ -261,13 +260,8 @@ JsonlContent
 jsonl_judge_content(const JsonlOptions *options, JsonlStore *store,
 					const JsonlFile *file)
 {
-	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "jsonl_fdw content", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
 	Question question = {options, store, file, JSONL_HOLDS_UNKNOWN};
 
-	jsonl_attempt(open_and_judge, &question);
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(context);
+	jsonl_attempt_and_free(open_and_judge, &question);
 	return question.content;
 }

@@ -6,8 +6,6 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "index/coverage.h"
 
 typedef struct Marking
@@ -188,14 +186,9 @@ take_mark(void *argument)
 JsonlMark
 jsonl_mark_file(JsonlStore *store, const JsonlFile *file, uint64 offset)
 {
-	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "jsonl_fdw mark", ALLOCSET_SMALL_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
 	Marking marking = {store, file, offset};
 
-	jsonl_attempt(take_mark, &marking);
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(context);
+	jsonl_attempt_and_free(take_mark, &marking);
 	return marking.mark;
 }
 

@@ -10,7 +10,6 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
 #include "base/address.h"
 #include "input/live_names.h"
@@ -70,9 +69,6 @@ look_for(const JsonlSurvey *survey, JsonlKnownFile *known)
 	const JsonlPattern *pattern = survey->folder->pattern;
 	const char *path = known->file.path;
 	size_t shared = strlen(pattern->store->base);
-	Visit visit = {survey, known};
-	MemoryContext context;
-	MemoryContext caller;
 
 	/* The store's credentials are for its own host. */
 	if (pattern->store->is_remote)
@@ -80,12 +76,7 @@ look_for(const JsonlSurvey *survey, JsonlKnownFile *known)
 	if (jsonl_scheme_of(path) != jsonl_scheme_of(pattern->text) ||
 		strncmp(path, pattern->text, shared) != 0)
 		return;
-	context = AllocSetContextCreate(CurrentMemoryContext, "jsonl_fdw visit",
-									ALLOCSET_DEFAULT_SIZES);
-	caller = MemoryContextSwitchTo(context);
-	jsonl_attempt(visit_old_path, &visit);
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(context);
+	jsonl_attempt_and_free(visit_old_path, &(Visit){survey, known});
 }
 
 /* A moved folder may have left a link, through which the file meets itself. */

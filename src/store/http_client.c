@@ -94,7 +94,7 @@ close_socket(void *argument, curl_socket_t descriptor)
 }
 
 void
-jsonl_prepare_attempt(JsonlAttempt *attempt)
+jsonl_prepare_attempt(JsonlHttpAttempt *attempt)
 {
 	CURL *handle;
 
@@ -128,7 +128,7 @@ jsonl_prepare_attempt(JsonlAttempt *attempt)
 }
 
 void
-jsonl_start_attempt(JsonlAttempt *attempt)
+jsonl_start_attempt(JsonlHttpAttempt *attempt)
 {
 	require_success(curl_multi_add_handle(client, attempt->handle) ==
 					CURLM_OK);
@@ -136,7 +136,7 @@ jsonl_start_attempt(JsonlAttempt *attempt)
 }
 
 void
-jsonl_end_attempt(JsonlAttempt *attempt)
+jsonl_end_attempt(JsonlHttpAttempt *attempt)
 {
 	if (!attempt->handle)
 		return;
@@ -165,8 +165,8 @@ move_bytes(void)
 		char *attempt;
 
 		curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &attempt);
-		((JsonlAttempt *) attempt)->result = message->data.result;
-		((JsonlAttempt *) attempt)->is_running = false;
+		((JsonlHttpAttempt *) attempt)->result = message->data.result;
+		((JsonlHttpAttempt *) attempt)->is_running = false;
 	}
 	last_move = GetCurrentTimestamp();
 }

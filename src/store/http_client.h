@@ -11,23 +11,23 @@
 #define JSONL_MOST_CONNECTIONS 64
 
 /* One request, sent once. */
-typedef struct JsonlAttempt
+typedef struct JsonlHttpAttempt
 {
 	CURL *handle;
 	bool is_running;
 	CURLcode result;
 	char error[CURL_ERROR_SIZE];
-} JsonlAttempt;
+} JsonlHttpAttempt;
 
 /* Keep the client and its idle connections until the current context ends. */
 extern void jsonl_hold_client(void);
 
 /* Give it a fresh handle, with the options that all requests have. */
-extern void jsonl_prepare_attempt(JsonlAttempt *attempt);
-extern void jsonl_start_attempt(JsonlAttempt *attempt);
+extern void jsonl_prepare_attempt(JsonlHttpAttempt *attempt);
+extern void jsonl_start_attempt(JsonlHttpAttempt *attempt);
 
 /* Let go of its handle, if it has one.  Never raises. */
-extern void jsonl_end_attempt(JsonlAttempt *attempt);
+extern void jsonl_end_attempt(JsonlHttpAttempt *attempt);
 
 /*
  * Move the bytes of all attempts.  Nothing moves between these calls, and

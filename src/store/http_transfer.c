@@ -97,7 +97,7 @@ is_passing_status(int status)
 static JsonlOutcome
 judge_broken(JsonlTransfer *transfer)
 {
-	const JsonlAttempt *attempt = &transfer->attempt;
+	const JsonlHttpAttempt *attempt = &transfer->attempt;
 
 	/* A proxy's address, which that message quotes, may hold a password. */
 	transfer->code =

@@ -91,7 +91,7 @@ typedef struct JsonlTransfer
 	MemoryContext context;
 	JsonlTransferState state;
 
-	JsonlAttempt attempt;
+	JsonlHttpAttempt attempt;
 	struct curl_slist *headers;
 	JsonlAnswer answer;
 	uint64 bytes_heard;
