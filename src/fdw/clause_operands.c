@@ -10,13 +10,13 @@
 #include "executor/executor.h"
 #include "mb/pg_wchar.h"
 #include "nodes/nodeFuncs.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
 #include "base/call.h"
 #include "base/compat.h"
+#include "base/elements.h"
 #include "fdw/clauses.h"
 #include "row/matching.h"
 
@@ -54,21 +54,17 @@ copy_text(Datum value)
 }
 
 static void
-set_members(JsonlFilter *filter, Oid type, const Datum *values,
-			const bool *nulls, int count)
+set_members(JsonlFilter *filter, Oid type, const Datum *values, int count)
 {
 	filter->keys = palloc(count * sizeof(int64));
 	filter->texts = palloc(count * sizeof(JsonlText));
-	filter->count = 0;
-	filter->passes_everything = filter->is_negated && count == 0;
+	filter->count = count;
 	for (int i = 0; i < count; i++)
 	{
-		if (nulls[i])
-			filter->passes_nothing |= filter->is_negated;
-		else if (filter->test == JSONL_KEY_IN_SET)
-			filter->keys[filter->count++] = jsonl_order_key(type, values[i]);
+		if (filter->test == JSONL_KEY_IN_SET)
+			filter->keys[i] = jsonl_order_key(type, values[i]);
 		else
-			filter->texts[filter->count++] = copy_text(values[i]);
+			filter->texts[i] = copy_text(values[i]);
 	}
 	if (filter->test == JSONL_KEY_IN_SET)
 		qsort(filter->keys, filter->count, sizeof(int64), jsonl_compare_keys);
@@ -81,17 +77,12 @@ static void
 set_list(JsonlFilter *filter, ArrayType *array)
 {
 	Datum *values;
-	bool *nulls;
-	int count;
-	int16 length;
-	bool by_value;
-	char alignment;
+	int count = jsonl_known_elements(array, &values);
 
-	get_typlenbyvalalign(ARR_ELEMTYPE(array), &length, &by_value, &alignment);
-	deconstruct_array(array, ARR_ELEMTYPE(array), length, by_value, alignment,
-					  &values, &nulls, &count);
-	set_members(filter, getBaseType(ARR_ELEMTYPE(array)), values, nulls,
-				count);
+	filter->passes_nothing = filter->is_negated && array_contains_nulls(array);
+	filter->passes_everything =
+		filter->is_negated && !filter->passes_nothing && count == 0;
+	set_members(filter, getBaseType(ARR_ELEMTYPE(array)), values, count);
 }
 
 /* False unless the pattern is one literal, with at most a % at each end. */
@@ -155,7 +146,7 @@ evaluate_operand(JsonlFilter *filter, const JsonlPushedClause *pushed,
 		set_range(filter, pushed->strategy, jsonl_order_key(type, operand));
 	else if (pushed->test == JSONL_TEXT_IN_SET &&
 			 pushed->strategy == BTEqualStrategyNumber)
-		set_members(filter, type, &operand, &isnull, 1);
+		set_members(filter, type, &operand, 1);
 	else if (pushed->test == JSONL_CALL ||
 			 !set_pattern(filter, copy_text(operand)))
 		set_call(filter, pushed, type, operand);

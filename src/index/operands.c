@@ -12,12 +12,12 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
+#include "base/elements.h"
 #include "convert/guard.h"
 #include "index/condition.h"
 
@@ -87,20 +87,8 @@ static void
 set_list(JsonlCondition *condition, ArrayType *array)
 {
 	Order order = {.collation = condition->facet->collation};
-	bool *nulls;
-	int count;
-	int16 length;
-	bool by_value;
-	char alignment;
 
-	get_typlenbyvalalign(ARR_ELEMTYPE(array), &length, &by_value, &alignment);
-	deconstruct_array(array, ARR_ELEMTYPE(array), length, by_value, alignment,
-					  &condition->values, &nulls, &count);
-	for (int i = 0; i < count; i++)
-	{
-		if (!nulls[i])
-			condition->values[condition->count++] = condition->values[i];
-	}
+	condition->count = jsonl_known_elements(array, &condition->values);
 	fmgr_info(get_opfamily_proc(condition->facet->type->btree_opf,
 								condition->operand_type,
 								condition->operand_type, BTORDER_PROC),
