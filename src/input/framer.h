@@ -64,7 +64,8 @@ extern void jsonl_lines_pass_cut(JsonlLineFramer *framer);
 typedef struct JsonlDocumentFramer
 {
 	const JsonlFeed *feed;
-	bool lenient; /* with json-c's comments, quotes and trailing commas */
+	bool may_grow; /* the input is still being written */
+	bool lenient;  /* with json-c's comments, quotes and trailing commas */
 	int depth;
 
 	const JsonlPathStep *steps;

@@ -337,7 +337,10 @@ pass_value(JsonlDocumentFramer *framer)
 	{
 		while (is_part_of_word(peek(framer)))
 			take(framer);
-		return true;
+
+		/* The 12 at the end of the input may be the start of 123. */
+		return !(framer->may_grow && framer->at_end) ||
+			   fail(framer, jsonl_status_text(JSONL_UNFINISHED));
 	}
 	if (!jsonl_is_opening((char) c))
 		return fail(framer, jsonl_status_text(JSONL_EXPECTED_VALUE));

@@ -241,6 +241,7 @@ begin_framing(JsonlInput *input, const JsonlUnit *unit)
 		jsonl_lines_begin(&input->lines, &input->feed, 0, PG_UINT64_MAX);
 	else
 		jsonl_begin_document(&input->document, &input->feed, &input->spec);
+	input->document.may_grow = options->live;
 	if (input->is_seekable)
 		input->document.stop = size;
 	return true;

@@ -43,6 +43,20 @@ class Live(LogTest):
         self.table('{"n":\n1}{"n":2}{"n"', live="true", layout="document")
         self.holds([1, 2], table="t")
 
+    def test_unfinished_number_in_a_document(self):
+        self.table(columns="n int OPTIONS (path '$')", live="true", layout="document")
+        for text, numbers in {"1 23": [1], "1 23\n": [1, 23], "1 -": [1]}.items():
+            self.write("f", text)
+            self.holds(numbers, table="t")
+        self.table(
+            '{"r": [1, 23',
+            "n int OPTIONS (path '$.r[*]')",
+            live="true",
+            layout="document",
+            root="$.r[*]",
+        )
+        self.holds([1], table="t")
+
     def test_archive_that_is_being_written(self):
         for pack in gz, zst:
             last = pack(numbered(3, 9))
