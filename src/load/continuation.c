@@ -185,7 +185,12 @@ choose_kin(JsonlSurvey *survey, const JsonlFile *file, List *matches,
 
 		CHECK_FOR_INTERRUPTS();
 		if (known->mark.offset != offset ||
-			jsonl_kinship(file->path, known->file.path) != kinship ||
+			jsonl_kinship(file->path, known->file.path) != kinship)
+			continue;
+
+		/* A ${name} may take in what rotation has added to a name. */
+		if (!(kinship == JSONL_ROTATED &&
+			  is_copied_or_packed(file->path, known->file.path)) &&
 			jsonl_differ_in_partition(survey->folder->pattern, file->path,
 									  known->file.path))
 			continue;

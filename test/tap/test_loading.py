@@ -330,6 +330,20 @@ class Identity(LogTest):
         self.shell("cp -r day=1 day=2; rm -r day=1")
         self.loads(2)
 
+    def test_rotation_changes_what_a_pattern_captures(self):
+        self.table(filename=self.folder / "${name}")
+        for start, rotate in enumerate(
+            [
+                "cp app.log app.log.1; : >app.log",
+                "mv app.log app-2031-01-02.log; gzip app-2031-01-02.log",
+                "gzip <app.log.1 >app.log.2.gz; rm app.log.1; mv app.log app.log.3",
+            ]
+        ):
+            self.write("app.log", numbered(start * 9, start * 9 + 9))
+            self.loads(9)
+            self.shell(rotate)
+            self.loads(0)
+
     def test_partition_that_looks_like_a_rotation(self):
         self.table(filename=f"{self.folder}/log.${{hour}}.jsonl")
         for hour in "01", "02":
