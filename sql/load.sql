@@ -30,6 +30,8 @@ ALTER FOREIGN TABLE source OPTIONS (ADD root '$.tags[*]');
 SELECT rows FROM jsonl_load('source', 'target');
 ALTER FOREIGN TABLE source OPTIONS (SET root '$ ."tags"[ * ]');
 SELECT rows FROM jsonl_load('source', 'target');
+ALTER FOREIGN TABLE source OPTIONS (SET root 'strict $.tags[*]');
+SELECT rows FROM jsonl_load('source', 'target');
 ALTER FOREIGN TABLE source OPTIONS (DROP root);
 ALTER TABLE target RENAME TO renamed;
 TRUNCATE renamed;

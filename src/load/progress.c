@@ -142,9 +142,12 @@ read_known(const Rows *rows)
 static const char *
 canonical_root(const char *root)
 {
-	return DatumGetCString(OidFunctionCall1(
+	const char *text = DatumGetCString(OidFunctionCall1(
 		F_JSONPATH_OUT,
 		OidFunctionCall1(F_JSONPATH_IN, CStringGetDatum(root ? root : "$"))));
+
+	/* The word "strict" before it changes no row. */
+	return strchr(text, '$');
 }
 
 JsonlLoadProgress *
