@@ -30,6 +30,11 @@ SELECT files_read, files_pruned, folders_pruned FROM scans($$SELECT * FROM t WHE
 SELECT r, (SELECT sum(n) FROM t WHERE region = r) FROM unnest('{us,eu,us,none}'::text[]) r;
 DROP FOREIGN TABLE t;
 
+-- Where ${name} is part of a folder's own name, it hides no NAME=value folder.
+CALL write_file('jsonl_test/${k}/k=1/f', '{"n": 1}');
+SELECT k FROM unnest(ARRAY['${k}', '${k}/k=1/f', '${k}/*/*', '\${k\}/*/*', '$\{k}/']) path,
+	jsonl_read('jsonl_test/' || path, columns => '{"k": {"partition": "k"}}') t(n int, k int);
+
 -- Of a name that comes twice, the second gets a number. A guard is tested before what it guards.
 CALL write_file('jsonl_test/p/m=05/id=7/kind=num/m=30/f', '{"n": 1}');
 CALL write_file('jsonl_test/p/m=06/id=abc/kind=word/f', '{"n": 2}');

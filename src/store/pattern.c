@@ -43,12 +43,12 @@ pass_item(const char *at)
 	return at + Max(jsonl_capture_length(at), at[0] == '\\' && at[1] ? 2 : 1);
 }
 
-static bool
-has_capture(const char *at)
+static const char *
+find_capture(const char *at)
 {
 	while (*at && jsonl_capture_length(at) == 0)
 		at = pass_item(at);
-	return *at != '\0';
+	return at;
 }
 
 static bool
@@ -181,10 +181,24 @@ jsonl_pattern_utf8(const JsonlPattern *pattern, const char *text)
 }
 
 bool
-jsonl_pattern_may_capture(const JsonlPattern *pattern, const char *name)
+jsonl_pattern_may_capture(JsonlPattern *pattern, const char *name)
 {
-	return strstr(jsonl_pattern_utf8(pattern, pattern->text),
-				  psprintf("${%s}", name)) != NULL;
+	const char *at = pattern->text;
+
+	if (!*find_capture(at))
+		return false;
+
+	/* The top folder's path is literal, whatever it looks like. */
+	jsonl_pattern_prepare(pattern);
+	if (pattern->only)
+		return false;
+	at = jsonl_pattern_utf8(pattern, at + strnlen(at, strlen(pattern->top)));
+	for (; *(at = find_capture(at)); at = pass_item(at))
+	{
+		if (strcmp(pnstrdup(at + 2, jsonl_capture_length(at) - 3), name) == 0)
+			return true;
+	}
+	return false;
 }
 
 /* An absolute path starts with a part whose name is empty. */
@@ -201,7 +215,8 @@ compile_parts(const char *text)
 	part = palloc0(sizeof(JsonlPatternPart));
 	part->text = pnstrdup(text, length);
 	part->is_any_depth = strcmp(part->text, "**") == 0;
-	part->is_glob = strpbrk(part->text, WILDCARDS) || has_capture(part->text);
+	part->is_glob =
+		strpbrk(part->text, WILDCARDS) || *find_capture(part->text);
 	if (part->is_any_depth && *rest == '\0')
 		return &everything;
 	if (text[length] == '/')

@@ -69,8 +69,7 @@ extern const char *jsonl_pattern_utf8(const JsonlPattern *pattern,
 									  const char *text);
 
 /* Whether it has a ${name} of this name. */
-extern bool jsonl_pattern_may_capture(const JsonlPattern *pattern,
-									  const char *name);
+extern bool jsonl_pattern_may_capture(JsonlPattern *pattern, const char *name);
 
 /* Whether folders and wildcards pass over this name. */
 extern bool jsonl_is_hidden_name(const char *name);
