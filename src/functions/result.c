@@ -26,7 +26,6 @@ jsonl_begin_result(FunctionCallInfo fcinfo)
 			 errmsg(
 				 "set-valued function called in context that cannot accept a set")));
 
-	caller = MemoryContextSwitchTo(result->econtext->ecxt_per_query_memory);
 	if (get_call_result_type(fcinfo, NULL, &result->setDesc) !=
 		TYPEFUNC_COMPOSITE)
 		ereport(
@@ -35,6 +34,8 @@ jsonl_begin_result(FunctionCallInfo fcinfo)
 			 errmsg("a column definition list is required"),
 			 errhint(
 				 "Call the function in FROM, as in: AS t(id bigint, name text).")));
+
+	caller = MemoryContextSwitchTo(result->econtext->ecxt_per_query_memory);
 
 	/* The caller frees this, and may have given us its own. */
 	result->setDesc = CreateTupleDescCopy(result->setDesc);
