@@ -92,6 +92,15 @@ INSERT INTO filled DEFAULT VALUES;
 CALL jsonl_archive('filled0', 'years/2031/filled0', 'lake');
 TABLE filled;
 
+-- A scan would compute a generated column anew, and get another value.
+CREATE FUNCTION price(int) RETURNS int IMMUTABLE RETURN $1 * 2;
+CREATE TABLE priced (n int, price int GENERATED ALWAYS AS (price(n)) STORED) PARTITION BY LIST (n);
+CREATE TABLE priced1 PARTITION OF priced DEFAULT;
+INSERT INTO priced VALUES (1);
+CREATE OR REPLACE FUNCTION price(int) RETURNS int IMMUTABLE RETURN $1 * 3;
+CALL jsonl_archive('priced1', 'priced1', 'lake');
+TABLE priced;
+
 -- The session's style of dates, default privileges and a server's parser change nothing.
 CREATE TABLE timed (at timestamptz, big numeric) PARTITION BY RANGE (at);
 CREATE TABLE timed0 PARTITION OF timed FOR VALUES FROM ('2031-01-01') TO ('2031-02-01');

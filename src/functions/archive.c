@@ -307,6 +307,19 @@ pin_keys(const Archive *archive, const char *table)
 	run(sql->data);
 }
 
+/* A scan computes such a column anew, by the parent's expression of today. */
+static char *
+generation_clause(const Archive *archive, int i)
+{
+	return ask(psprintf(
+		"SELECT COALESCE(pg_catalog.min(pg_catalog.format('GENERATED ALWAYS AS (%%s) STORED',"
+		"  pg_catalog.pg_get_expr(adbin, adrelid))), '')"
+		" FROM pg_catalog.pg_attrdef JOIN pg_catalog.pg_attribute ON attrelid = adrelid AND attnum = adnum"
+		" WHERE adrelid = %s::pg_catalog.regclass AND attname = %s AND attgenerated <> ''",
+		quote_literal_cstr(archive->parent),
+		quote_literal_cstr(column_name(archive, i))));
+}
+
 static void
 create_probe(const Archive *archive)
 {
@@ -317,9 +330,10 @@ create_probe(const Archive *archive)
 		Form_pg_attribute column = TupleDescAttr(archive->columns, i);
 
 		appendStringInfo(
-			list, "%s%s %s", i > 0 ? ", " : "",
+			list, "%s%s %s %s", i > 0 ? ", " : "",
 			quote_identifier(column_name(archive, i)),
-			format_type_with_typemod(column->atttypid, column->atttypmod));
+			format_type_with_typemod(column->atttypid, column->atttypmod),
+			generation_clause(archive, i));
 	}
 	run(psprintf("CREATE FOREIGN TABLE %s (%s) %s", archive->probe, list->data,
 				 archive->clauses));
