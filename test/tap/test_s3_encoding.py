@@ -22,6 +22,9 @@ class Latin1(StoreTest):
         self.assertEqual(self.rows("SELECT filename FROM jsonl_files('t')"), [(name,)])
         self.files("où")
         self.fails("TABLE t", '"s3://lake/dé/où"')
+        self.files("où*")
+        self.assertEqual(self.rows("TABLE t"), [])
+        self.assertIn('no files match "s3://lake/dé/où*"', self.db.notices[-1])
 
     def test_a_web_address(self):
         self.serve(f"{self.store.address}/web/dé?a=é", None)
