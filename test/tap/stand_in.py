@@ -202,7 +202,9 @@ class StandIn(socketserver.ThreadingTCPServer):
 
     def serve(self, request: Request) -> Reply:
         is_read = request.method in ("GET", "HEAD")
-        assert ".." not in request.key.split("/") and request.key[:1] != "/"
+        for path in request.key, request.query.get("prefix", ""):
+            if ".." in path.split("/") or path.startswith("/"):
+                return refusal(400, "InvalidObjectName", "It would leave the folder.")
         if request.area in ("web", "plain") and is_read:
             return self.read(request)
         if request.area != "lake":
