@@ -17,7 +17,7 @@
 #include "base/encoding.h"
 #include "infer/names.h"
 #include "infer/profile.h"
-#include "store/listing.h"
+#include "input/live.h"
 #include "json/strings.h"
 #include "json/tokens.h"
 
@@ -118,7 +118,11 @@ jsonl_profile_create(const JsonlOptions *options, const char *table)
 	if (options->filename)
 	{
 		profile->pattern = jsonl_pattern_of(&profile->options);
-		profile->files = jsonl_list_files(profile->pattern);
+		profile->files =
+			options->live ?
+				jsonl_live_files(&(JsonlListingSpec){profile->pattern},
+								 &profile->options, &(JsonlTally){0}) :
+				jsonl_list_files(profile->pattern);
 		profile->partitions =
 			jsonl_profile_partitions(profile->pattern, profile->files);
 	}

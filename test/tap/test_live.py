@@ -101,6 +101,12 @@ class Live(LogTest):
         )
         self.holds([1], table="t")
 
+    def test_inference_leaves_copies_out(self):
+        self.write("app.log", numbered(0, 3))
+        self.write("app.log.gz", gz(numbered(0, 3)))
+        query = f"SELECT present FROM jsonl_describe('{self.folder}', live => true)"
+        self.assertEqual(self.rows(query), [(3,)])
+
     def test_copies_are_left_out(self):
         lines = numbered(0, 5000)
         self.write("app.log", lines)
