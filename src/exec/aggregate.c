@@ -12,6 +12,7 @@
  */
 #include "postgres.h"
 
+#include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -20,6 +21,10 @@
 #include "exec/aggregate.h"
 #include "exec/groups.h"
 #include "exec/terms.h"
+
+/* A worker whose queue is full must wait, and that holds 64 kB. */
+#define PARCEL_BYTES 16384
+#define PARCEL_BYTES_PER_GROUP 64
 
 struct JsonlAggregation
 {
@@ -156,6 +161,24 @@ turn_to_input(JsonlAggregation *aggregation)
 	return !aggregation->input_is_done;
 }
 
+/* Parcels go out early, so that the leader takes them while workers scan. */
+static bool
+should_give_out(const JsonlAggregation *aggregation)
+{
+	const JsonlGroups *groups = &aggregation->groups;
+	size_t parcelled = 0;
+	ListCell *cell;
+
+	if (groups->spill)
+		return false;
+	foreach(cell, aggregation->aggregates)
+		parcelled += jsonl_aggregate_parcelled(lfirst(cell));
+	return jsonl_groups_are_full(groups) ||
+		   parcelled >= Min(Max(PARCEL_BYTES, (size_t) groups->count *
+												  PARCEL_BYTES_PER_GROUP),
+							get_hash_memory_limit());
+}
+
 /* Returns false if there was no input left. */
 static bool
 fill_groups(JsonlAggregation *aggregation)
@@ -173,8 +196,7 @@ fill_groups(JsonlAggregation *aggregation)
 	/* Without keys, the one final group is there even if it has no rows. */
 	if (groups->spill && groups->keys == NIL)
 		jsonl_groups_find(groups, &aggregation->waiting);
-	while (!aggregation->input_is_done &&
-		   (groups->spill || !jsonl_groups_are_full(groups)))
+	while (!aggregation->input_is_done && !should_give_out(aggregation))
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (aggregation->waiting.count > 0)

@@ -28,11 +28,17 @@ typedef struct JsonlAggregation JsonlAggregation;
 
 extern bool jsonl_can_aggregate(const Aggref *call);
 
+/* Whether its partial result is a parcel, which only we can combine. */
+static inline bool
+jsonl_needs_all_values(const Aggref *call)
+{
+	return call->aggdistinct != NIL || call->aggorder != NIL;
+}
+
 /* Whether it gives the least or the greatest of its arguments. */
 extern bool jsonl_is_extreme(const Aggref *call);
 
-/* The column of which it only needs to know the NULLs, if it is count(column).
- */
+/* For count(column), that column: only its NULLs matter. */
 extern const Var *jsonl_counted_column(const Aggref *call);
 
 /*
@@ -57,8 +63,7 @@ extern void jsonl_aggregation_share(JsonlAggregation *aggregation,
 extern bool jsonl_aggregation_next(JsonlAggregation *aggregation,
 								   Datum *values, bool *nulls);
 
-/* Forget all and close its files: at the end, or when the source starts again.
- */
+/* Forget all and close its files: at the end, or for another pass. */
 extern void jsonl_aggregation_restart(JsonlAggregation *aggregation);
 
 #endif

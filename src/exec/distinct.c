@@ -1,19 +1,28 @@
 /*
  * distinct.c
- *	  count(DISTINCT), by a table of the pairs of group and value seen so far.
+ *	  count(DISTINCT), by a set of the pairs of group and value seen so far.
  *
- * The pairs are the keys of groups without states.  Once those fill their
- * memory, new pairs wait in temporary files until the input has ended.
+ * There may be a pair for each row, so they take a quarter of the room that
+ * groups would.  Once they fill their memory, which is the set's own context,
+ * new pairs wait in temporary files until the input has ended.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
 #include "exec/distinct.h"
-#include "exec/groups.h"
-#include "exec/terms.h"
+#include "exec/hashing.h"
+#include "exec/spill.h"
+
+#define FIRST_BITS 11
+
+/* Keeps offsets and the table's size within 32 bits. */
+#define MOST_MEMORY ((size_t) 1024 * 1024 * 1024)
 
 enum
 {
@@ -21,41 +30,194 @@ enum
 	VALUE
 };
 
+/* For a value by reference, "word" is its pair's hash and then its offset. */
+typedef struct pg_attribute_packed() Pair
+{
+	uint64 word;
+	uint32 place; /* plus one; 0 if the entry is free */
+}
+Pair;
+
 struct JsonlDistinct
 {
-	JsonlGroups pairs;
+	int16 length;
+	bool by_value;
+
+	MemoryContext context;
+	Pair *pairs; /* by the top "bits" of their hashes; or NULL */
+	int bits;
+	uint32 count;
+	char *bytes; /* of the values by reference, each after a uint32 length */
+	size_t bytes_used;
+	size_t bytes_room;
+
+	bool is_closed;
+	JsonlSpill *spill;
 	Datum places[JSONL_BATCH_LINES];
 	bool no_nulls[JSONL_BATCH_LINES];
 };
 
 JsonlDistinct *
-jsonl_distinct_create(Oid type, bool is_padded)
+jsonl_distinct_create(Oid type)
 {
 	JsonlDistinct *distinct = palloc0(sizeof(JsonlDistinct));
-	Var *place = makeVar(1, PLACE + 1, INT8OID, -1, InvalidOid, 0);
-	Var *value = makeVar(1, VALUE + 1, type, -1, InvalidOid, 0);
-	JsonlBatchSource source = {
-		.padded = is_padded ? bms_make_singleton(value->varattno) : NULL};
 
-	jsonl_groups_init(&distinct->pairs,
-					  list_make2(jsonl_term_create((Expr *) place, &source),
-								 jsonl_term_create((Expr *) value, &source)),
-					  0, jsonl_spill_create(list_make2(place, value), NIL));
+	get_typlenbyval(type, &distinct->length, &distinct->by_value);
+	distinct->context = AllocSetContextCreate(
+		CurrentMemoryContext, "jsonl_fdw distinct", ALLOCSET_DEFAULT_SIZES);
+	distinct->spill = jsonl_spill_create(
+		list_make2(makeVar(1, PLACE + 1, INT8OID, -1, InvalidOid, 0),
+				   makeVar(1, VALUE + 1, type, -1, InvalidOid, 0)),
+		NIL);
 	return distinct;
 }
 
-static void
-count_new_pairs(JsonlGroups *pairs, JsonlBatch batch, JsonlPartial *states)
+/* The table takes the upper half, and the spill the lower. */
+static inline uint64
+hash_pair(uint64 word, uint32 place)
 {
-	uint32 first_new = pairs->count;
-	bool isnull;
+	return jsonl_mix(jsonl_mix(0, word), (uint64) place << 16);
+}
 
-	/* Columns never cut a batch short. */
-	jsonl_groups_find(pairs, &batch);
-	jsonl_groups_spill_strays(pairs, &batch);
-	for (uint32 pair = first_new; pair < pairs->count; pair++)
-		states[DatumGetInt64(jsonl_group_key(pairs, pair, PLACE, &isnull))]
-			.count++;
+static void
+grow(JsonlDistinct *distinct)
+{
+	const Pair *old = distinct->pairs;
+	size_t old_size = old ? (size_t) 1 << distinct->bits : 0;
+	int bits =
+		old ? distinct->bits + (distinct->bits < 17 ? 2 : 1) : FIRST_BITS;
+	size_t mask = ((size_t) 1 << bits) - 1;
+	Pair *pairs =
+		MemoryContextAllocExtended(distinct->context, sizeof(Pair) << bits,
+								   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+
+	for (size_t i = 0; i < old_size; i++)
+	{
+		size_t at =
+			(distinct->by_value ? hash_pair(old[i].word, old[i].place) :
+								  old[i].word) >>
+			(64 - bits);
+
+		if (old[i].place == 0)
+			continue;
+		while (pairs[at].place != 0)
+			at = (at + 1) & mask;
+		pairs[at] = old[i];
+	}
+	if (old)
+		pfree(distinct->pairs);
+	distinct->pairs = pairs;
+	distinct->bits = bits;
+}
+
+/* Make room for a batch, or close.  A table that has grown may be filled. */
+static void
+make_room(JsonlDistinct *distinct)
+{
+	size_t limit = Min(get_hash_memory_limit(), MOST_MEMORY);
+	size_t size = distinct->pairs ? (size_t) 1 << distinct->bits : 0;
+	size_t used = size * sizeof(Pair) + distinct->bytes_used;
+	bool has_room = distinct->count + JSONL_BATCH_LINES <= size / 4 * 3;
+
+	distinct->is_closed |= used / (has_room ? 2 : 1) >= limit;
+	if (!has_room && !distinct->is_closed)
+		grow(distinct);
+}
+
+/* Returns the offset, in units of the length. */
+static uint32
+keep_bytes(JsonlDistinct *distinct, JsonlText bytes)
+{
+	size_t at = distinct->bytes_used;
+
+	distinct->bytes_used += sizeof(uint32) + INTALIGN(bytes.length);
+	if (distinct->bytes_used > distinct->bytes_room)
+	{
+		distinct->bytes_room = distinct->bytes_used * 2;
+		distinct->bytes =
+			distinct->bytes ?
+				repalloc_huge(distinct->bytes, distinct->bytes_room) :
+				MemoryContextAllocHuge(distinct->context,
+									   distinct->bytes_room);
+	}
+	*(uint32 *) (distinct->bytes + at) = (uint32) bytes.length;
+	memcpy(distinct->bytes + at + sizeof(uint32), bytes.start, bytes.length);
+	return (uint32) (at / sizeof(uint32));
+}
+
+static inline bool
+holds_value(const JsonlDistinct *distinct, uint64 word, uint64 hash,
+			Datum value)
+{
+	const uint32 *kept;
+
+	if ((word ^ hash) >> 32 != 0)
+		return false;
+	kept = (const uint32 *) distinct->bytes + (uint32) word;
+	return jsonl_same_bytes((JsonlText){(const char *) (kept + 1), *kept},
+							jsonl_bytes_of(value, distinct->length));
+}
+
+/* With all entries asked for first, the waits for memory overlap. */
+JSONL_INLINE void
+add_pairs(JsonlDistinct *distinct, const JsonlBatch *batch,
+		  JsonlPartial *states, bool by_value)
+{
+	const Datum *places = batch->columns[PLACE].values;
+	const Datum *values = batch->columns[VALUE].values;
+	Pair *pairs = distinct->pairs;
+	int shift = 64 - distinct->bits;
+	size_t mask = PG_UINT64_MAX >> shift;
+	uint64 hashes[JSONL_BATCH_LINES];
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		Datum value = values[batch->rows[i]];
+
+		hashes[i] = hash_pair(by_value ? value :
+										 jsonl_hash_bytes(jsonl_bytes_of(
+											 value, distinct->length)),
+							  places[batch->rows[i]] + 1);
+		__builtin_prefetch(&pairs[hashes[i] >> shift]);
+	}
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+		Pair pair = {values[row], (uint32) places[row] + 1};
+		size_t at = hashes[i] >> shift;
+
+		while (pairs[at].place != 0 &&
+			   !(pairs[at].place == pair.place &&
+				 (by_value ? pairs[at].word == pair.word :
+							 holds_value(distinct, pairs[at].word, hashes[i],
+										 values[row]))))
+			at = (at + 1) & mask;
+		if (pairs[at].place != 0)
+			continue;
+		if (unlikely(distinct->is_closed))
+		{
+			jsonl_spill_row(distinct->spill, batch, row, (uint32) hashes[i]);
+			continue;
+		}
+		if (!by_value)
+			pair.word = hashes[i] >> 32 << 32 |
+						keep_bytes(distinct, jsonl_bytes_of(values[row],
+															distinct->length));
+		pairs[at] = pair;
+		distinct->count++;
+		states[places[row]].count++;
+	}
+}
+
+static void
+count_new_pairs(JsonlDistinct *distinct, const JsonlBatch *batch,
+				JsonlPartial *states)
+{
+	make_room(distinct);
+	if (distinct->by_value)
+		add_pairs(distinct, batch, states, true);
+	else
+		add_pairs(distinct, batch, states, false);
 }
 
 void
@@ -76,24 +238,33 @@ jsonl_distinct_add(JsonlDistinct *distinct, const JsonlBatch *batch,
 		rows[pairs.count] = (uint16) row;
 		pairs.count += !vector.nulls[row];
 	}
-	count_new_pairs(&distinct->pairs, pairs, states);
+	count_new_pairs(distinct, &pairs, states);
+}
+
+static void
+forget_pairs(JsonlDistinct *distinct)
+{
+	MemoryContextReset(distinct->context);
+	distinct->pairs = NULL;
+	distinct->bytes = NULL;
+	distinct->count = distinct->bytes_used = distinct->bytes_room = 0;
+	distinct->is_closed = false;
 }
 
 void
 jsonl_distinct_finish(JsonlDistinct *distinct, JsonlPartial *states)
 {
-	JsonlGroups *pairs = &distinct->pairs;
 	const JsonlBatch *batch;
 
-	while (jsonl_spill_next_part(pairs->spill))
+	while (jsonl_spill_next_part(distinct->spill))
 	{
-		jsonl_groups_reset(pairs);
+		forget_pairs(distinct);
 		while (states &&
-			   (batch = jsonl_spill_next_batch(pairs->spill)) != NULL)
+			   (batch = jsonl_spill_next_batch(distinct->spill)) != NULL)
 		{
 			CHECK_FOR_INTERRUPTS();
-			count_new_pairs(pairs, *batch, states);
+			count_new_pairs(distinct, batch, states);
 		}
 	}
-	jsonl_groups_reset(pairs);
+	forget_pairs(distinct);
 }

@@ -1,6 +1,6 @@
 /*
  * distinct.h
- *	  count(DISTINCT), by a table of the pairs of group and value seen so far.
+ *	  count(DISTINCT), by a set of the pairs of group and value seen so far.
  */
 #ifndef JSONL_EXEC_DISTINCT_H
 #define JSONL_EXEC_DISTINCT_H
@@ -9,7 +9,7 @@
 
 typedef struct JsonlDistinct JsonlDistinct;
 
-extern JsonlDistinct *jsonl_distinct_create(Oid type, bool is_padded);
+extern JsonlDistinct *jsonl_distinct_create(Oid type);
 
 /* Count each new value in its state, as jsonl_aggregate_advance() would. */
 extern void jsonl_distinct_add(JsonlDistinct *distinct,

@@ -21,6 +21,7 @@
 #include "exec/aggregate.h"
 #include "exec/distinct.h"
 #include "exec/functions.h"
+#include "exec/parcel.h"
 #include "exec/percentile.h"
 #include "exec/terms.h"
 #include "exec/transition.h"
@@ -35,6 +36,7 @@ typedef enum Method
 	BY_ADDING_COUNTS,
 	BY_DISTINCT_COUNTING,
 	BY_PERCENTILE,
+	BY_PARCELLING,
 	BY_INTEGER_SUM,
 	BY_BIGINT_SUM,
 	BY_NUMERIC_SUM,
@@ -55,6 +57,9 @@ struct JsonlAggregate
 	Oid argument_type;
 	JsonlDistinct *distinct;
 	JsonlPercentile *percentile;
+	JsonlParcels parcels; /* that it gives, or takes */
+	bool takes_parcels;
+	size_t bytes_parcelled;
 	bool is_partial;
 	JsonlTransition transition;
 };
@@ -89,6 +94,10 @@ shares_state(const Aggref *call, List *outputs)
 static Method
 choose_method(const Aggref *call, Oid type)
 {
+	if (jsonl_needs_all_values(call))
+		return DO_AGGSPLIT_SKIPFINAL(call->aggsplit) ? BY_PARCELLING :
+			   call->aggdistinct					 ? BY_DISTINCT_COUNTING :
+													   BY_PERCENTILE;
 	if (DO_AGGSPLIT_COMBINE(call->aggsplit) && !jsonl_is_extreme(call))
 		return call->aggfnoid == F_COUNT_ || call->aggfnoid == F_COUNT_ANY ?
 				   BY_ADDING_COUNTS :
@@ -97,7 +106,7 @@ choose_method(const Aggref *call, Oid type)
 	{
 		case F_COUNT_:
 		case F_COUNT_ANY:
-			return call->aggdistinct ? BY_DISTINCT_COUNTING : BY_COUNTING;
+			return BY_COUNTING;
 		case F_SUM_INT2:
 		case F_SUM_INT4:
 		case F_AVG_INT2:
@@ -111,9 +120,7 @@ choose_method(const Aggref *call, Oid type)
 			return BY_FLOAT_SUM;
 		case F_AVG_FLOAT8:
 			return BY_FLOAT_AVERAGE;
-		case F_PERCENTILE_DISC_FLOAT8_ANYELEMENT:
-		case F_PERCENTILE_CONT_FLOAT8_FLOAT8:
-			return BY_PERCENTILE;
+
 		default:
 			break;
 	}
@@ -123,6 +130,22 @@ choose_method(const Aggref *call, Oid type)
 				   lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr ?
 			   BY_LEAST :
 			   BY_GREATEST;
+}
+
+/* The argument may be a parcel; the call still has the values' type. */
+static void
+prepare_for_all_values(JsonlAggregate *aggregate, const Aggref *call)
+{
+	Oid type = llast_oid(call->aggargtypes);
+
+	get_typlenbyval(type, &aggregate->parcels.length,
+					&aggregate->parcels.by_value);
+	aggregate->parcels.context = aggregate->transition.context;
+	aggregate->takes_parcels = DO_AGGSPLIT_COMBINE(call->aggsplit);
+	if (aggregate->method == BY_DISTINCT_COUNTING)
+		aggregate->distinct = jsonl_distinct_create(type);
+	else if (aggregate->method == BY_PERCENTILE)
+		aggregate->percentile = jsonl_percentile_create(call);
 }
 
 JsonlAggregate *
@@ -145,8 +168,7 @@ jsonl_aggregate_create(Expr *output, List *outputs,
 
 	jsonl_check_function(call->aggfnoid, OBJECT_AGGREGATE);
 	aggregate->is_partial = call->aggsplit == AGGSPLIT_INITIAL_SERIAL;
-	Assert(jsonl_can_aggregate(call) &&
-		   !(aggregate->is_partial && (call->aggdistinct || call->aggorder)));
+	Assert(jsonl_can_aggregate(call));
 	if (call->args != NIL)
 	{
 		aggregate->argument = jsonl_term_create(
@@ -155,16 +177,15 @@ jsonl_aggregate_create(Expr *output, List *outputs,
 	}
 	if (call->aggfilter)
 		aggregate->filter = jsonl_term_create(call->aggfilter, source);
-	aggregate->method = aggregate->is_partial && shares_state(call, outputs) ?
+	aggregate->method = aggregate->is_partial &&
+								!jsonl_needs_all_values(call) &&
+								shares_state(call, outputs) ?
 							BY_TRANSITION :
 							choose_method(call, aggregate->argument_type);
 	aggregate->is_average = aggregate->method == BY_INTEGER_SUM &&
 							call->aggtranstype == INT8ARRAYOID;
-	if (aggregate->method == BY_DISTINCT_COUNTING)
-		aggregate->distinct = jsonl_distinct_create(
-			aggregate->argument_type, aggregate->argument->is_padded);
-	else if (aggregate->method == BY_PERCENTILE)
-		aggregate->percentile = jsonl_percentile_create(call);
+	if (jsonl_needs_all_values(call))
+		prepare_for_all_values(aggregate, call);
 	else
 		jsonl_transition_prepare(&aggregate->transition, call);
 	return aggregate;
@@ -313,10 +334,52 @@ take_first_rows(const JsonlAggregate *aggregate, const JsonlBatch *batch,
 	}
 }
 
+static void
+keep_values(const JsonlAggregate *aggregate, const JsonlBatch *batch,
+			JsonlVector vector, JsonlPartial *states, const uint32 *places)
+{
+	if (aggregate->distinct)
+		jsonl_distinct_add(aggregate->distinct, batch, vector, states, places);
+	else
+		jsonl_percentile_add(aggregate->percentile, batch, vector, states,
+							 places);
+}
+
+static void
+unpack_parcels(const JsonlAggregate *aggregate, const JsonlBatch *batch,
+			   JsonlVector parcels, JsonlPartial *states, const uint32 *places)
+{
+	JsonlVector vector = jsonl_make_vector();
+	JsonlBatch values = jsonl_make_batch(NULL);
+	uint32 value_places[JSONL_BATCH_LINES];
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+		size_t offset = 0;
+		int count = !parcels.nulls[row];
+
+		while (count > 0)
+		{
+			count = jsonl_parcel_take(&aggregate->parcels,
+									  DatumGetByteaP(parcels.values[row]),
+									  &offset, vector.values + values.count,
+									  JSONL_BATCH_LINES - values.count);
+			for (int j = 0; j < count; j++)
+				value_places[values.count++] = places ? places[row] : 0;
+			if (values.count < JSONL_BATCH_LINES)
+				break;
+			keep_values(aggregate, &values, vector, states, value_places);
+			values.count = 0;
+		}
+	}
+	keep_values(aggregate, &values, vector, states, value_places);
+}
+
 /* Returns how many of the rows it took.  The commonest get their own loops. */
 static int
-take_some(const JsonlAggregate *aggregate, JsonlBatch batch,
-		  JsonlPartial *states, const uint32 *places)
+take_some(JsonlAggregate *aggregate, JsonlBatch batch, JsonlPartial *states,
+		  const uint32 *places)
 {
 	JsonlVector vector = jsonl_term_evaluate(aggregate->argument, &batch);
 
@@ -331,12 +394,13 @@ take_some(const JsonlAggregate *aggregate, JsonlBatch batch,
 	else if (aggregate->method == BY_FLOAT_AVERAGE)
 		take_values(aggregate, BY_FLOAT_AVERAGE, &batch, vector, states,
 					places);
-	else if (aggregate->method == BY_DISTINCT_COUNTING)
-		jsonl_distinct_add(aggregate->distinct, &batch, vector, states,
-						   places);
-	else if (aggregate->method == BY_PERCENTILE)
-		jsonl_percentile_add(aggregate->percentile, &batch, vector, states,
-							 places);
+	else if (aggregate->takes_parcels)
+		unpack_parcels(aggregate, &batch, vector, states, places);
+	else if (aggregate->distinct || aggregate->percentile)
+		keep_values(aggregate, &batch, vector, states, places);
+	else if (aggregate->method == BY_PARCELLING)
+		aggregate->bytes_parcelled += jsonl_parcels_add(
+			&aggregate->parcels, &batch, vector, states, places);
 	else if (aggregate->method == BY_FIRST_ROW)
 		take_first_rows(aggregate, &batch, vector, states, places);
 	else
@@ -368,9 +432,16 @@ jsonl_aggregate_advance(JsonlAggregate *aggregate, JsonlBatch batch,
 		states->count += batch.count;
 }
 
+size_t
+jsonl_aggregate_parcelled(const JsonlAggregate *aggregate)
+{
+	return aggregate->bytes_parcelled;
+}
+
 void
 jsonl_aggregate_finish(JsonlAggregate *aggregate, JsonlPartial *states)
 {
+	aggregate->bytes_parcelled = 0;
 	if (aggregate->distinct)
 		jsonl_distinct_finish(aggregate->distinct, states);
 	if (aggregate->percentile)

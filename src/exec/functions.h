@@ -35,8 +35,10 @@ extern void jsonl_aggregate_advance(JsonlAggregate *aggregate,
 									JsonlBatch batch, JsonlPartial *states,
 									const uint32 *places);
 
-/* After the last rows and before any result; without "states", in their place.
- */
+/* The bytes of values that it has put in parcels since it last finished. */
+extern size_t jsonl_aggregate_parcelled(const JsonlAggregate *aggregate);
+
+/* After the last rows and before any result; with no "states", instead. */
 extern void jsonl_aggregate_finish(JsonlAggregate *aggregate,
 								   JsonlPartial *states);
 

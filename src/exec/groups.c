@@ -12,13 +12,12 @@
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
-#include "base/compat.h"
 #include "exec/groups.h"
+#include "exec/hashing.h"
 #include "exec/terms.h"
 
 #define FIRST_CAPACITY 64
 #define NO_PLACE PG_UINT32_MAX
-#define MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15)
 
 /* A cell's last byte is the length of a short value, or one of these. */
 #define LONGEST_SHORT 15
@@ -26,9 +25,10 @@
 #define NULL_TAG (UINT64CONST(0xFE) << TAG_SHIFT)
 #define LONG_TAG (UINT64CONST(0xFF) << TAG_SHIFT)
 
+/* A long value's cell is a pointer to it, and its hash under the tag. */
 typedef struct JsonlKeyCell
 {
-	uint64 low; /* for a long value, its hash */
+	uint64 low;
 	uint64 high;
 } JsonlKeyCell;
 
@@ -43,36 +43,6 @@ static inline size_t
 bucket_count(const JsonlGroups *groups)
 {
 	return (size_t) groups->capacity * (groups->capacity <= 2048 ? 16 : 2);
-}
-
-static inline JsonlText
-bytes_of(const JsonlTerm *key, Datum value)
-{
-	const char *start = DatumGetPointer(value);
-
-	Assert(key->length != -1 ||
-		   !(VARATT_IS_EXTERNAL(start) || VARATT_IS_COMPRESSED(start)));
-	if (key->length == -1)
-		return (JsonlText){VARDATA_ANY(start), VARSIZE_ANY_EXHDR(start)};
-	return (JsonlText){start,
-					   key->length > 0 ? (size_t) key->length : strlen(start)};
-}
-
-static inline uint64
-mix(uint64 hash, uint64 word)
-{
-	hash = (hash ^ word) * MULTIPLIER;
-	return hash ^ hash >> 32;
-}
-
-static uint64
-hash_long_value(JsonlText bytes)
-{
-	uint64 hash = bytes.length;
-
-	for (size_t at = 0; at + 8 < bytes.length; at += 8)
-		hash = mix(hash, jsonl_load_word(bytes.start + at));
-	return mix(hash, jsonl_load_word(bytes.start + bytes.length - 8));
 }
 
 static inline uint64
@@ -93,9 +63,9 @@ make_cell(const JsonlTerm *key, Datum value, bool isnull)
 		return (JsonlKeyCell){0, NULL_TAG};
 	if (key->by_value)
 		return (JsonlKeyCell){value, 0};
-	bytes = bytes_of(key, value);
+	bytes = jsonl_bytes_of(value, key->length);
 	if (bytes.length > LONGEST_SHORT)
-		return (JsonlKeyCell){hash_long_value(bytes), LONG_TAG};
+		return (JsonlKeyCell){value, jsonl_hash_bytes(bytes) | LONG_TAG};
 	if (!key->is_padded)
 		bytes.start =
 			memcpy(memset(copy, 0, sizeof(copy)), bytes.start, bytes.length);
@@ -106,15 +76,17 @@ make_cell(const JsonlTerm *key, Datum value, bool isnull)
 			(uint64) bytes.length << TAG_SHIFT};
 }
 
-static bool
-long_keys_match(const JsonlGroups *groups, int key, Datum stored, int row)
+static inline bool
+is_long(JsonlKeyCell cell)
 {
-	const JsonlTerm *term = list_nth(groups->keys, key);
-	JsonlText left = bytes_of(term, stored);
-	JsonlText right = bytes_of(term, groups->vectors[key].values[row]);
+	return cell.high >= LONG_TAG;
+}
 
-	return left.length == right.length &&
-		   memcmp(left.start, right.start, left.length) == 0;
+static inline bool
+long_keys_match(const JsonlTerm *key, Datum left, Datum right)
+{
+	return jsonl_same_bytes(jsonl_bytes_of(left, key->length),
+							jsonl_bytes_of(right, key->length));
 }
 
 JSONL_INLINE bool
@@ -122,13 +94,13 @@ group_matches(const JsonlGroups *groups, uint32 group, int row, int key_count)
 {
 	for (int key = 0; key < key_count; key++)
 	{
-		size_t at = (size_t) group * key_count + key;
-		JsonlKeyCell stored = groups->cells[at];
+		JsonlKeyCell stored = groups->cells[(size_t) group * key_count + key];
 		JsonlKeyCell cell = groups->row_cells[row * key_count + key];
 
-		if (((stored.low ^ cell.low) | (stored.high ^ cell.high)) != 0 ||
-			(cell.high == LONG_TAG &&
-			 !long_keys_match(groups, key, groups->key_values[at], row)))
+		if (stored.high != cell.high ||
+			(is_long(cell) ? !long_keys_match(list_nth(groups->keys, key),
+											  stored.low, cell.low) :
+							 stored.low != cell.low))
 			return false;
 	}
 	return true;
@@ -167,8 +139,7 @@ grow(JsonlGroups *groups)
 							groups->state_count * sizeof(JsonlPartial));
 	groups->cells =
 		resize(groups, groups->cells, key_count * sizeof(JsonlKeyCell));
-	groups->key_values =
-		resize(groups, groups->key_values, key_count * sizeof(Datum));
+
 	groups->buckets = MemoryContextAllocExtended(
 		groups->context, bucket_count(groups) * sizeof(JsonlBucket),
 		MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
@@ -181,10 +152,18 @@ grow(JsonlGroups *groups)
 		pfree(old);
 }
 
+static Datum
+keep_long_key(const JsonlGroups *groups, const JsonlTerm *key, Datum value)
+{
+	size_t size = datumGetSize(value, false, key->length);
+
+	return PointerGetDatum(memcpy(MemoryContextAlloc(groups->context, size),
+								  DatumGetPointer(value), size));
+}
+
 static uint32
 add_group(JsonlGroups *groups, int row, uint32 hash)
 {
-	MemoryContext caller = MemoryContextSwitchTo(groups->context);
 	int key_count = list_length(groups->keys);
 	size_t group = groups->count;
 
@@ -193,20 +172,16 @@ add_group(JsonlGroups *groups, int row, uint32 hash)
 	Assert(group < groups->capacity);
 	for (int key = 0; key < key_count; key++)
 	{
-		const JsonlTerm *term = list_nth(groups->keys, key);
-		const JsonlVector *vector = &groups->vectors[key];
+		JsonlKeyCell cell = groups->row_cells[row * key_count + key];
 
-		groups->cells[group * key_count + key] =
-			groups->row_cells[row * key_count + key];
-		groups->key_values[group * key_count + key] =
-			vector->nulls[row] ?
-				(Datum) 0 :
-				datumCopy(vector->values[row], term->by_value, term->length);
+		if (is_long(cell))
+			cell.low =
+				keep_long_key(groups, list_nth(groups->keys, key), cell.low);
+		groups->cells[group * key_count + key] = cell;
 	}
 	memset(groups->states + group * groups->state_count, 0,
 		   groups->state_count * sizeof(JsonlPartial));
 	insert_bucket(groups, (JsonlBucket){hash, ++groups->count});
-	MemoryContextSwitchTo(caller);
 	return (uint32) group;
 }
 
@@ -217,10 +192,11 @@ hash_row(const JsonlGroups *groups, int row, int key_count)
 	uint64 hash = 0;
 
 	for (int key = 0; key < key_count; key++)
-		hash = mix(hash + mix(0, cells[key].high), cells[key].low);
+		hash = jsonl_mix(hash + jsonl_mix(0, cells[key].high),
+						 is_long(cells[key]) ? 0 : cells[key].low);
 
 	/* Only a product's upper half depends on every bit, as a bucket must. */
-	return (uint32) (hash * MULTIPLIER >> 32);
+	return (uint32) (hash * JSONL_HASH_MIXER >> 32);
 }
 
 JSONL_INLINE uint32
@@ -269,7 +245,6 @@ make_cells(JsonlGroups *groups, JsonlBatch *batch, int key)
 	JsonlVector vector = jsonl_term_evaluate(term, batch);
 	const JsonlTerm copy = *term;
 
-	groups->vectors[key] = vector;
 	for (int i = 0; i < batch->count; i++)
 	{
 		int row = batch->rows[i];
@@ -341,11 +316,28 @@ jsonl_groups_are_full(const JsonlGroups *groups)
 Datum
 jsonl_group_key(const JsonlGroups *groups, uint32 group, int key, bool *isnull)
 {
-	size_t at = (size_t) group * list_length(groups->keys) + key;
+	const JsonlTerm *term = list_nth(groups->keys, key);
+	JsonlKeyCell cell =
+		groups->cells[(size_t) group * list_length(groups->keys) + key];
+	char *value;
+	char *bytes;
 
 	Assert(group < groups->count);
-	*isnull = groups->cells[at].high == NULL_TAG;
-	return groups->key_values[at];
+	*isnull = cell.high == NULL_TAG;
+	if (*isnull || term->by_value || is_long(cell))
+		return cell.low;
+	bytes = value = palloc(VARHDRSZ + sizeof(cell));
+	if (term->length == -1)
+	{
+		SET_VARSIZE(value, VARHDRSZ + (cell.high >> TAG_SHIFT));
+		bytes = VARDATA(value);
+	}
+	for (int i = 0; i < 8; i++)
+	{
+		bytes[i] = (char) (cell.low >> 8 * i);
+		bytes[i + 8] = (char) ((cell.high & ~LONG_TAG) >> 8 * i);
+	}
+	return PointerGetDatum(value);
 }
 
 void
@@ -360,7 +352,7 @@ jsonl_groups_init(JsonlGroups *groups, List *keys, int state_count,
 	groups->keys = keys;
 	groups->spill = spill;
 	groups->state_count = state_count;
-	groups->vectors = palloc(key_count * sizeof(JsonlVector));
+
 	groups->row_cells =
 		palloc(key_count * JSONL_BATCH_LINES * sizeof(JsonlKeyCell));
 }
@@ -373,6 +365,6 @@ jsonl_groups_reset(JsonlGroups *groups)
 	groups->is_closed = false;
 	groups->states = NULL;
 	groups->cells = NULL;
-	groups->key_values = NULL;
+
 	groups->buckets = NULL;
 }

@@ -17,16 +17,13 @@ typedef struct JsonlGroups
 	uint32 capacity;
 	JsonlPartial *states;
 	struct JsonlKeyCell *cells;
-	Datum *key_values;
 	struct JsonlBucket *buckets;
 
-	/* With a spill, a full table takes no more groups, and puts their rows by.
-	 */
+	/* With a spill, a full table closes, and puts other groups' rows by. */
 	JsonlSpill *spill;
 	bool is_closed;
 
 	/* For the batch. */
-	JsonlVector *vectors;
 	struct JsonlKeyCell *row_cells;
 	uint32 hashes[JSONL_BATCH_LINES];
 	uint32 places[JSONL_BATCH_LINES];
@@ -47,6 +44,8 @@ extern const uint32 *jsonl_groups_find(JsonlGroups *groups, JsonlBatch *batch);
 extern void jsonl_groups_spill_strays(JsonlGroups *groups, JsonlBatch *batch);
 
 extern bool jsonl_groups_are_full(const JsonlGroups *groups);
+
+/* It may be in the current memory context. */
 extern Datum jsonl_group_key(const JsonlGroups *groups, uint32 group, int key,
 							 bool *isnull);
 

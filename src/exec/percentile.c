@@ -12,7 +12,6 @@
 #include "executor/executor.h"
 #include "executor/nodeHash.h"
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
 #include "port/pg_bitutils.h"
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
@@ -64,7 +63,7 @@ struct JsonlPercentile
 static Oid
 sorted_type(const Aggref *call)
 {
-	return exprType((Node *) linitial_node(TargetEntry, call->args)->expr);
+	return llast_oid(call->aggargtypes);
 }
 
 bool
@@ -128,11 +127,14 @@ jsonl_percentile_add(JsonlPercentile *percentile, const JsonlBatch *batch,
 	}
 	SET_VARSIZE(bytes, VARHDRSZ + count * sizeof(Entry));
 	if (!percentile->store)
-		percentile->store = tuplestore_begin_heap(false, false, work_mem);
+		percentile->store = tuplestore_begin_heap(
+			false, false,
+			(int) Min(get_hash_memory_limit() / 1024, MAX_KILOBYTES));
 	tuplestore_putvalues(percentile->store,
 						 percentile->slot->tts_tupleDescriptor,
 						 &(Datum){PointerGetDatum(bytes)}, &(bool){false});
 	percentile->entry_count += count;
+	pfree(bytes);
 	MemoryContextSwitchTo(caller);
 }
 

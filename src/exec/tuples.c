@@ -13,7 +13,8 @@
 #include "exec/source.h"
 #include "row/filter.h"
 
-#define MOST_BATCH_BYTES ((size_t) 256 * 1024)
+/* While a batch is worked on, no one empties the workers' queues. */
+#define MOST_BATCH_BYTES ((size_t) 32 * 1024)
 
 typedef struct Tuples
 {
@@ -34,13 +35,17 @@ copy_row(Tuples *tuples, TupleTableSlot *slot, int row)
 		const FormData_pg_attribute *type =
 			TupleDescAttr(slot->tts_tupleDescriptor, i);
 		JsonlVector vector = tuples->batch.columns[i];
+		Datum value = slot->tts_values[i];
 
 		vector.nulls[row] = slot->tts_isnull[i];
-		if (!vector.nulls[row])
-			vector.values[row] =
-				type->attbyval ?
-					jsonl_sign_extended(type->atttypid, slot->tts_values[i]) :
-					datumCopy(slot->tts_values[i], false, type->attlen);
+		if (vector.nulls[row])
+			continue;
+		if (type->attbyval)
+			vector.values[row] = jsonl_sign_extended(type->atttypid, value);
+		else if (type->attlen == -1)
+			vector.values[row] = PointerGetDatum(PG_DETOAST_DATUM_COPY(value));
+		else
+			vector.values[row] = datumCopy(value, false, type->attlen);
 	}
 	MemoryContextSwitchTo(caller);
 }

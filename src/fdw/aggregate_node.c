@@ -95,8 +95,7 @@ over_partial_results(List *outputs, const Plan *gather)
 		call->args =
 			list_make1(makeTargetEntry((Expr *) column, 1, NULL, false));
 		call->aggfilter = NULL;
-		if (call->aggdistinct == NIL)
-			call->aggsplit = AGGSPLIT_FINAL_DESERIAL;
+		call->aggsplit = AGGSPLIT_FINAL_DESERIAL;
 		lfirst(output) = call;
 	}
 	return outputs;

@@ -24,6 +24,9 @@
 
 #define FEWEST_TRADED_GROUPS 10000
 
+/* The leader alone takes in all parcels, and can keep up with so many. */
+#define MOST_PARCELLING_WORKERS 2
+
 static bool
 is_group_key(PlannerInfo *root, const PathTarget *target, int position)
 {
@@ -33,11 +36,9 @@ is_group_key(PlannerInfo *root, const PathTarget *target, int position)
 		   get_sortgroupref_clause_noerr(reference, jsonl_group_clause(root));
 }
 
-/* The keys and aggregates that the results need; core's function is private.
- */
+/* The keys and aggregates that the results need, as core would list them. */
 static PathTarget *
-parts_of(PlannerInfo *root, const PathTarget *final, Node *having,
-		 bool is_final)
+parts_of(PlannerInfo *root, const PathTarget *final, Node *having)
 {
 	PathTarget *target = create_empty_pathtarget();
 	List *others = list_make1(having);
@@ -58,13 +59,25 @@ parts_of(PlannerInfo *root, const PathTarget *final, Node *having,
 		pull_var_clause((Node *) others, PVC_INCLUDE_AGGREGATES |
 											 PVC_RECURSE_WINDOWFUNCS |
 											 PVC_INCLUDE_PLACEHOLDERS));
+	return set_pathtarget_cost_width(root, target);
+}
+
+static PathTarget *
+as_partial(PlannerInfo *root, PathTarget *whole)
+{
+	PathTarget *target = copy_pathtarget(whole);
+	ListCell *cell;
+
 	foreach(cell, target->exprs)
 	{
-		if (IsA(lfirst(cell), Aggref) && !is_final)
-		{
-			lfirst(cell) = copyObject(lfirst(cell));
-			mark_partial_aggref(lfirst(cell), AGGSPLIT_INITIAL_SERIAL);
-		}
+		Aggref *call = lfirst(cell);
+
+		if (!IsA(call, Aggref))
+			continue;
+		lfirst(cell) = call = copyObject(call);
+		mark_partial_aggref(call, AGGSPLIT_INITIAL_SERIAL);
+		if (jsonl_needs_all_values(call))
+			call->aggtype = BYTEAOID;
 	}
 	return set_pathtarget_cost_width(root, target);
 }
@@ -124,8 +137,7 @@ examine_grouping(JsonlGrouping *aggregation,
 	return jsonl_examine_target(aggregation);
 }
 
-/* Whether the values that the clauses find equal are those with the same
- * bytes. */
+/* Whether the clauses find just the values with the same bytes equal. */
 static bool
 compares_bytes(List *clauses, List *targets)
 {
@@ -150,48 +162,14 @@ compares_bytes(List *clauses, List *targets)
 	return true;
 }
 
-/*
- * Workers group by the arguments of count(DISTINCT) as well, and give partial
- * results for the rest.  NULL if there is an aggregate that they cannot serve.
- */
+/* Partial results that only our own node can combine. */
 static Path *
-workers_path(const JsonlGrouping *whole, int workers)
+workers_path(JsonlGrouping part, int workers)
 {
-	JsonlGrouping part = {.root = whole->root,
-						  .input = whole->input,
-						  .unnesting = whole->unnesting,
-						  .rows = whole->rows,
-						  .output = whole->output,
-						  .target = create_empty_pathtarget()};
-	List *keys = NIL;
-	ListCell *cell;
-
-	foreach(cell, whole->target->exprs)
-	{
-		Expr *output = copyObject(lfirst(cell));
-		Aggref *call = IsA(output, Aggref) ? (Aggref *) output : NULL;
-
-		if (call && (call->aggorder != NIL ||
-					 (call->aggdistinct != NIL && call->aggfilter)))
-			return NULL;
-		if (call && call->aggdistinct != NIL)
-			output = linitial_node(TargetEntry, call->args)->expr;
-		else if (call)
-			mark_partial_aggref(call, AGGSPLIT_INITIAL_SERIAL);
-		if (call ? call->aggdistinct != NIL :
-				   list_member_int(whole->keys, foreach_current_index(cell)))
-		{
-			part.keys = lappend_int(part.keys, foreach_current_index(cell));
-			keys = lappend(keys, output);
-		}
-		add_column_to_pathtarget(part.target, output, 0);
-	}
-	set_pathtarget_cost_width(part.root, part.target);
-	part.groups = estimate_num_groups(part.root, keys, part.rows, NULL, NULL);
-	return jsonl_examine_target(&part) ?
-			   jsonl_gathered_path(&part,
-								   jsonl_aggregate_path(&part, workers)) :
-			   NULL;
+	part.is_final = false;
+	part.having = NIL;
+	part.target = as_partial(part.root, part.target);
+	return jsonl_gathered_path(&part, jsonl_aggregate_path(&part, workers));
 }
 
 /* add_partial_path() may free a path that a Gather has below it. */
@@ -232,13 +210,15 @@ static void
 add_parallel_paths(const JsonlGrouping *whole, int workers)
 {
 	const PlannerInfo *root = whole->root;
-	Path *gathered = workers_path(whole, workers);
 	bool has_many_groups = whole->groups >= FEWEST_TRADED_GROUPS &&
 						   (root->query_level > 1 || root->parse->limitCount);
+	bool outruns_leader = root->numOrderedAggs > 0 && whole->keys != NIL &&
+						  workers > MOST_PARCELLING_WORKERS;
 
-	if (gathered)
-		add_with_results(whole, jsonl_combining_path(whole, gathered));
-	if (whole->keys != NIL && (root->numOrderedAggs > 0 || has_many_groups))
+	if (!outruns_leader)
+		add_with_results(
+			whole, jsonl_combining_path(whole, workers_path(*whole, workers)));
+	if (outruns_leader || has_many_groups)
 		add_with_results(whole, jsonl_aggregate_path(whole, workers));
 }
 
@@ -253,7 +233,6 @@ add_whole_paths(JsonlGrouping aggregation, const GroupPathExtraData *grouping,
 	PlannerInfo *root = aggregation.root;
 	PathTarget *results = aggregation.output->reltarget;
 	List *keys = jsonl_group_clause(root);
-
 	ListCell *cell;
 
 	aggregation.is_final = true;
@@ -264,7 +243,7 @@ add_whole_paths(JsonlGrouping aggregation, const GroupPathExtraData *grouping,
 		 (root->parse->groupClause != NIL || root->numOrderedAggs == 0)) ||
 		!compares_bytes(keys, grouping->targetList))
 		return;
-	aggregation.target = parts_of(root, results, grouping->havingQual, true);
+	aggregation.target = parts_of(root, results, grouping->havingQual);
 	if (!examine_grouping(&aggregation, grouping))
 		return;
 	foreach(cell, aggregation.target->exprs)
@@ -312,8 +291,8 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 	if (!can_split(root, grouping))
 		return;
 	if (!is_partial)
-		aggregation.target =
-			parts_of(root, output->reltarget, grouping->havingQual, false);
+		aggregation.target = as_partial(
+			root, parts_of(root, output->reltarget, grouping->havingQual));
 	if (!examine_grouping(&aggregation, grouping))
 		return;
 
