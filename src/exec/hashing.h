@@ -43,19 +43,4 @@ jsonl_hash_bytes(JsonlText bytes)
 	return jsonl_mix(hash, last * JSONL_HASH_MIXER);
 }
 
-/* The lengths of most names and ids make no call. */
-static inline bool
-jsonl_same_bytes(JsonlText left, JsonlText right)
-{
-	size_t length = left.length;
-
-	if (length != right.length)
-		return false;
-	if (length < 16 || length > 32)
-		return memcmp(left.start, right.start, length) == 0;
-	return memcmp(left.start, right.start, 16) == 0 &&
-		   memcmp(left.start + length - 16, right.start + length - 16, 16) ==
-			   0;
-}
-
 #endif

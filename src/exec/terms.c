@@ -1,9 +1,8 @@
 /*
  * terms.c
- *	  The values of a group key, an argument or a condition, for a batch.
+ *	  Chooses how to evaluate a group key, an argument or a condition.
  *
- * A term lives in the context that it was made in; its results point into the
- * batch or a context of its own.
+ * A term lives in the context that it was made in.
  */
 #include "postgres.h"
 
@@ -14,21 +13,16 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
-#include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "base/call.h"
 #include "base/compat.h"
+#include "exec/calendar.h"
 #include "exec/terms.h"
-#include "json/variant.h"
 #include "row/filter.h"
 #include "row/matching.h"
-#include "row/member_keys.h"
-
-/* A term stops computing values once it holds this much. */
-#define MOST_RESULT_BYTES ((size_t) 256 * 1024)
 
 /* The executor hashes a longer list. */
 #define MOST_TEXTS 8
@@ -38,8 +32,7 @@ typedef struct Inputs
 	const JsonlBatchSource *source;
 	List *expressions;
 	bool takes_members;
-	bool
-		is_conditional; /* the part at hand may be passed over, as in a CASE */
+	bool is_conditional; /* this part may be passed over, as in a CASE */
 } Inputs;
 
 /* The column whose values are this text as they stand, or NULL. */
@@ -92,33 +85,6 @@ direct_column(Node *expression, const JsonlBatchSource *source,
 	return text_column(linitial(call->args), source);
 }
 
-/* If it is a member's text, or a plain cast of a member, the jsonb column. */
-static Var *
-member_column(Node *expression, JsonlMember *member)
-{
-	const FuncExpr *call = (FuncExpr *) expression;
-	Var *column;
-
-	if (IsA(expression, CoerceViaIO) &&
-		exprType((Node *) ((CoerceViaIO *) expression)->arg) == TEXTOID)
-		column = jsonl_member_keys((Node *) ((CoerceViaIO *) expression)->arg,
-								   &member->keys);
-	else if (IsA(expression, FuncExpr) &&
-			 (call->funcid == F_INT4_JSONB || call->funcid == F_INT8_JSONB ||
-			  call->funcid == F_FLOAT8_JSONB || call->funcid == F_BOOL_JSONB))
-		column = jsonl_member_keys(linitial(call->args), &member->keys);
-	else
-		column = jsonl_member_keys(expression, &member->keys);
-	if (!column || member->keys == NIL)
-		return NULL;
-	member->type = exprType(expression);
-	return member->type == TEXTOID || member->type == BOOLOID ||
-				   member->type == FLOAT8OID ||
-				   jsonl_is_integer_type(member->type) ?
-			   column :
-			   NULL;
-}
-
 /* Inputs are evaluated for every row, and a cast may raise. */
 static bool
 is_input(const Inputs *inputs, Node *node)
@@ -127,8 +93,8 @@ is_input(const Inputs *inputs, Node *node)
 	JsonlMember member;
 
 	return direct_column(node, inputs->source, &kind) ||
-		   (inputs->takes_members && member_column(node, &member) &&
-			(member.type == TEXTOID || !inputs->is_conditional));
+		   (inputs->takes_members && jsonl_member_column(node, &member) &&
+			(!member.is_cast || !inputs->is_conditional));
 }
 
 /* Have the expression take its direct parts from a slot of their own. */
@@ -152,52 +118,83 @@ replace_inputs(Node *node, void *argument)
 	return node;
 }
 
-/* One strict call over one input and constants needs no interpreter. */
-static void
-prepare_call(JsonlTerm *term, Node *node)
+static List *
+arguments_of(Node *node, Oid *function)
 {
-	bool is_operator = IsA(node, OpExpr);
-	List *arguments;
+	*function = IsA(node, OpExpr)	? ((OpExpr *) node)->opfuncid :
+				IsA(node, FuncExpr) ? ((FuncExpr *) node)->funcid :
+									  InvalidOid;
+	if (!OidIsValid(*function))
+		return NIL;
+	return IsA(node, OpExpr) ? ((OpExpr *) node)->args :
+							   ((FuncExpr *) node)->args;
+}
+
+/*
+ * A strict call over one input and constants needs no interpreter.  If the
+ * node is one, the position of that input; else -1.  Other results by
+ * reference might cut the batch short, and those of a calendar are small.
+ */
+static int
+input_of_call(const Inputs *inputs, Node *node)
+{
 	Oid function;
+	List *arguments = arguments_of(node, &function);
+	int position = -1;
+	Node *input;
 	ListCell *cell;
 
-	if (!term->by_value || !(is_operator || IsA(node, FuncExpr)))
-		return;
-	function = is_operator ? ((OpExpr *) node)->opfuncid :
-							 ((FuncExpr *) node)->funcid;
-	arguments =
-		is_operator ? ((OpExpr *) node)->args : ((FuncExpr *) node)->args;
-	if (function >= FirstGenbkiObjectId || !func_strict(function) ||
-		list_length(term->inputs) != 1)
-		return;
 	foreach(cell, arguments)
 	{
-		if (!IsA(lfirst(cell), Var) && (!IsA(lfirst(cell), Const) ||
-										lfirst_node(Const, cell)->constisnull))
-			return;
+		if (IsA(lfirst(cell), Const) ? lfirst_node(Const, cell)->constisnull :
+									   position >= 0)
+			return -1;
+		if (!IsA(lfirst(cell), Const))
+			position = foreach_current_index(cell);
 	}
+	if (position < 0 || function >= FirstGenbkiObjectId ||
+		!func_strict(function) ||
+		!(get_typbyval(exprType(node)) ||
+		  jsonl_is_calendar_function(function, position)))
+		return -1;
+	input = list_nth(arguments, position);
+	return get_typbyval(exprType(input)) || is_input(inputs, input) ?
+			   position :
+			   -1;
+}
 
+static void
+prepare_call(JsonlTerm *term, Node *node, int position,
+			 const JsonlBatchSource *source)
+{
+	Oid function;
+	List *arguments = arguments_of(node, &function);
+	JsonlTerm *input =
+		jsonl_term_create(list_nth(arguments, position), source);
+	ListCell *cell;
+
+	jsonl_check_function(function, OBJECT_FUNCTION);
+	term->kind = JSONL_TERM_CALL;
+	term->is_padded = false;
+	term->inputs = list_make1(input);
 	term->call = jsonl_prepare_call(function, list_length(arguments),
 									exprInputCollation(node));
 	fmgr_info_set_expr(node, term->call->flinfo);
 	foreach(cell, arguments)
 	{
-		NullableDatum *argument =
-			&term->call->args[foreach_current_index(cell)];
-
 		if (IsA(lfirst(cell), Const))
-			argument->value = lfirst_node(Const, cell)->constvalue;
-		else
-			term->call_input = &argument->value;
+			term->call->args[foreach_current_index(cell)].value =
+				lfirst_node(Const, cell)->constvalue;
 	}
-	if (term->call_input == &term->call->args[0].value &&
-		((JsonlTerm *) linitial(term->inputs))->is_padded)
+	term->call_input = &term->call->args[position].value;
+	term->is_calendar = jsonl_is_calendar_function(function, position);
+	if (position == 0 && input->is_padded)
 		jsonl_spare_matcher(term->call);
 }
 
 /* "=" and a short IN would look up their collation for each comparison. */
 static void
-prepare_texts(JsonlTerm *term, Node *node)
+prepare_texts(JsonlTerm *term, Node *node, const Inputs *inputs)
 {
 	const ScalarArrayOpExpr *any =
 		IsA(node, ScalarArrayOpExpr) ? (ScalarArrayOpExpr *) node : NULL;
@@ -211,7 +208,7 @@ prepare_texts(JsonlTerm *term, Node *node)
 		return;
 	arguments = any ? any->args : ((OpExpr *) node)->args;
 	operand = lsecond(arguments);
-	if (!IsA(linitial(arguments), Var) || !IsA(operand, Const) ||
+	if (!is_input(inputs, linitial(arguments)) || !IsA(operand, Const) ||
 		operand->constisnull || !OidIsValid(exprInputCollation(node)) ||
 		!get_collation_isdeterministic(exprInputCollation(node)))
 		return;
@@ -234,24 +231,32 @@ prepare_expression(JsonlTerm *term, Expr *expression,
 				   const JsonlBatchSource *source)
 {
 	Inputs inputs = {source, NIL, term->kind != JSONL_TERM_MEMBER};
-	Node *replaced = replace_inputs((Node *) expression, &inputs);
+	int position = inputs.takes_members ?
+					   input_of_call(&inputs, (Node *) expression) :
+					   -1;
 	ListCell *cell;
 
-	term->expression = ExecInitExpr((Expr *) replaced, NULL);
+	check_stack_depth();
+
 	term->context = CreateExprContext(source->estate);
+	if (inputs.takes_members)
+		prepare_texts(term, (Node *) expression, &inputs);
+	if (position >= 0 && term->texts == NIL)
+	{
+		prepare_call(term, (Node *) expression, position, source);
+		return;
+	}
 	if (!term->by_value)
 		term->result_context = AllocSetContextCreate(
 			CurrentMemoryContext, "jsonl_fdw term", ALLOCSET_DEFAULT_SIZES);
+	term->expression = ExecInitExpr(
+		(Expr *) replace_inputs((Node *) expression, &inputs), NULL);
 	term->context->ecxt_outertuple =
 		ExecStoreAllNullTuple(MakeSingleTupleTableSlot(
 			ExecTypeFromExprList(inputs.expressions), &TTSOpsVirtual));
 	foreach(cell, inputs.expressions)
 		term->inputs =
 			lappend(term->inputs, jsonl_term_create(lfirst(cell), source));
-	if (term->kind != JSONL_TERM_EXPRESSION)
-		return;
-	prepare_texts(term, replaced);
-	prepare_call(term, replaced);
 }
 
 JsonlTerm *
@@ -266,7 +271,7 @@ jsonl_term_create(Expr *expression, const JsonlBatchSource *source)
 	term->is_padded = !column || text_column(expression, source) != NULL;
 	if (!column)
 	{
-		column = member_column((Node *) expression, &term->member);
+		column = jsonl_member_column((Node *) expression, &term->member);
 		term->kind = column ? JSONL_TERM_MEMBER : JSONL_TERM_EXPRESSION;
 		prepare_expression(term, expression, source);
 	}
@@ -275,182 +280,4 @@ jsonl_term_create(Expr *expression, const JsonlBatchSource *source)
 	if (term->kind != JSONL_TERM_COLUMN)
 		term->results = jsonl_make_vector();
 	return term;
-}
-
-static JsonlVector
-measure_texts(JsonlTerm *term, const JsonlBatch *batch)
-{
-	JsonlVector texts = batch->columns[term->column];
-
-	for (int i = 0; i < batch->count; i++)
-	{
-		int row = batch->rows[i];
-		const char *text = DatumGetPointer(texts.values[row]);
-		size_t length;
-
-		if (texts.nulls[row])
-			continue;
-		length = VARSIZE(text) - VARHDRSZ;
-		if (term->kind == JSONL_TERM_CHARACTERS)
-			length = jsonl_variant->count_characters(VARDATA(text), length);
-		term->results.values[row] = Int32GetDatum((int32) length);
-	}
-	return (JsonlVector){term->results.values, texts.nulls};
-}
-
-static JsonlVector
-call_for_rows(JsonlTerm *term, JsonlBatch *batch)
-{
-	JsonlVector input = jsonl_term_evaluate(linitial(term->inputs), batch);
-	JsonlVector results = term->results;
-	FunctionCallInfo call = term->call;
-
-	for (int i = 0; i < batch->count; i++)
-	{
-		int row = batch->rows[i];
-
-		call->isnull = input.nulls[row];
-		*term->call_input = input.values[row];
-		if (!call->isnull)
-			results.values[row] =
-				jsonl_sign_extended(term->type, FunctionCallInvoke(call));
-		results.nulls[row] = call->isnull;
-	}
-	return results;
-}
-
-static bool
-is_among(const text *value, const List *texts)
-{
-	size_t length = VARSIZE_ANY_EXHDR(value);
-	const ListCell *cell;
-
-	foreach(cell, texts)
-	{
-		if (VARSIZE(lfirst(cell)) - VARHDRSZ == length &&
-			memcmp(VARDATA(lfirst(cell)), VARDATA_ANY(value), length) == 0)
-			return true;
-	}
-	return false;
-}
-
-static JsonlVector
-compare_texts(JsonlTerm *term, JsonlBatch *batch)
-{
-	JsonlVector input = jsonl_term_evaluate(linitial(term->inputs), batch);
-
-	for (int i = 0; i < batch->count; i++)
-	{
-		int row = batch->rows[i];
-
-		term->results.values[row] = BoolGetDatum(
-			!input.nulls[row] &&
-			is_among(DatumGetTextPP(input.values[row]), term->texts));
-	}
-	return (JsonlVector){term->results.values, input.nulls};
-}
-
-/* The next row's result may overwrite this one.  Returns its size. */
-static size_t
-keep_result(const JsonlTerm *term, Datum *value)
-{
-	MemoryContext caller =
-		MemoryContextSwitchTo(term->context->ecxt_per_tuple_memory);
-	const void *flat = term->length == -1 ? (void *) PG_DETOAST_DATUM(*value) :
-											DatumGetPointer(*value);
-	size_t size = datumGetSize(PointerGetDatum(flat), false, term->length);
-
-	MemoryContextSwitchTo(caller);
-	*value = PointerGetDatum(memcpy(
-		MemoryContextAllocHuge(term->result_context, size + JSONL_PADDING),
-		flat, size));
-	return size;
-}
-
-static JsonlVector
-evaluate_rows(JsonlTerm *term, JsonlBatch *batch)
-{
-	size_t held = 0;
-	TupleTableSlot *slot = term->context->ecxt_outertuple;
-	int input_count = list_length(term->inputs);
-	JsonlVector *inputs = palloc(input_count * sizeof(JsonlVector));
-
-	if (term->result_context)
-		MemoryContextReset(term->result_context);
-	for (int input = 0; input < input_count; input++)
-		inputs[input] =
-			jsonl_term_evaluate(list_nth(term->inputs, input), batch);
-	for (int i = 0; i < batch->count; i++)
-	{
-		int row = batch->rows[i];
-		Datum *value = &term->results.values[row];
-		bool *isnull = &term->results.nulls[row];
-
-		for (int input = 0; input < input_count; input++)
-		{
-			slot->tts_values[input] = inputs[input].values[row];
-			slot->tts_isnull[input] = inputs[input].nulls[row];
-		}
-		*value = jsonl_sign_extended(
-			term->type, ExecEvalExprSwitchContext(term->expression,
-												  term->context, isnull));
-
-		if (!term->by_value && !*isnull)
-			held += keep_result(term, value);
-
-		/* Members are no larger than the lines that the batch holds. */
-		if (held > MOST_RESULT_BYTES && term->kind != JSONL_TERM_MEMBER)
-			batch->count = i + 1;
-		if (!term->context->ecxt_per_tuple_memory->isReset)
-			ResetExprContext(term->context);
-	}
-	return term->results;
-}
-
-static JsonlVector
-read_members(JsonlTerm *term, const JsonlBatch *batch)
-{
-	uint16 rows[JSONL_BATCH_LINES];
-	JsonlBatch others = {0, rows, batch->columns};
-
-	others.count =
-		jsonl_read_member(&term->member, batch->columns[term->column], batch,
-						  term->results, rows);
-	return others.count > 0 ? evaluate_rows(term, &others) : term->results;
-}
-
-JsonlVector
-jsonl_term_evaluate(JsonlTerm *term, JsonlBatch *batch)
-{
-	if (term->kind == JSONL_TERM_COLUMN)
-	{
-		jsonl_build_values(batch->columns[term->column], batch->rows,
-						   batch->count);
-		return batch->columns[term->column];
-	}
-	if (term->kind == JSONL_TERM_MEMBER)
-		return read_members(term, batch);
-	if (term->texts != NIL)
-		return compare_texts(term, batch);
-	if (term->kind == JSONL_TERM_EXPRESSION)
-		return term->call ? call_for_rows(term, batch) :
-							evaluate_rows(term, batch);
-	return measure_texts(term, batch);
-}
-
-JsonlBatch
-jsonl_term_filter(JsonlTerm *term, JsonlBatch batch, uint16 *rows)
-{
-	JsonlVector truths = jsonl_term_evaluate(term, &batch);
-	JsonlBatch kept = {0, rows, batch.columns};
-
-	Assert(term->by_value); /* so the batch is whole */
-	for (int i = 0; i < batch.count; i++)
-	{
-		int row = batch.rows[i];
-
-		rows[kept.count] = (uint16) row;
-		kept.count += !truths.nulls[row] && DatumGetBool(truths.values[row]);
-	}
-	return kept;
 }

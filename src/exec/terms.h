@@ -6,15 +6,15 @@
 #define JSONL_EXEC_TERMS_H
 
 #include "exec/source.h"
-#include "row/narrow.h"
+#include "row/members.h"
 
 typedef enum JsonlTermKind
 {
 	JSONL_TERM_COLUMN,
 	JSONL_TERM_CHARACTERS, /* length() of a text column */
 	JSONL_TERM_BYTES,
-	JSONL_TERM_MEMBER, /* of a jsonb column; an expression where that is not
-						  plain */
+	JSONL_TERM_MEMBER, /* of jsonb; an expression where that is not plain */
+	JSONL_TERM_CALL,   /* over one input and constants */
 	JSONL_TERM_EXPRESSION
 } JsonlTermKind;
 
@@ -29,10 +29,11 @@ typedef struct JsonlTerm
 	JsonlMember member;
 	ExprState *expression;
 	ExprContext *context;
-	List *inputs;		   /* the terms that the expression is over */
-	FunctionCallInfo call; /* if that is all that the expression is */
+	List *inputs; /* the terms that the expression is over */
+	FunctionCallInfo call;
 	Datum *call_input;
-	List *texts; /* or texts, if it only asks whether its input is one */
+	bool is_calendar; /* see exec/calendar.h */
+	List *texts;	  /* if it only asks whether its input is one of these */
 	JsonlVector results;
 	MemoryContext result_context; /* of what they point to */
 } JsonlTerm;

@@ -15,6 +15,7 @@
 #include "exec/terms.h"
 #include "exec/unnest.h"
 #include "row/member_keys.h"
+#include "row/narrow.h"
 
 typedef struct Unnest
 {

@@ -114,6 +114,8 @@ set_pattern(JsonlFilter *filter, JsonlText pattern)
 	filter->texts = palloc(sizeof(JsonlText));
 	filter->texts[0] = (JsonlText){literal, length};
 	filter->count = 1;
+	filter->searches_as_written = filter->test == JSONL_TEXT_CONTAINS &&
+								  jsonl_is_never_escaped(filter->texts[0]);
 	return true;
 }
 
@@ -126,7 +128,7 @@ set_call(JsonlFilter *filter, const JsonlPushedClause *pushed, Oid type,
 	filter->call = jsonl_prepare_call(pushed->function, 2, pushed->collation);
 	filter->call->args[1 - filter->column_argument].value =
 		datumCopy(operand, get_typbyval(type), get_typlen(type));
-	jsonl_spare_matcher(filter->call);
+	filter->searches_as_written = jsonl_spare_matcher(filter->call);
 }
 
 static void
@@ -161,6 +163,7 @@ set_operands(JsonlFilter *filter)
 	filter->test = pushed->clause.test;
 	filter->is_negated = pushed->clause.is_negated;
 	filter->passes_nothing = filter->passes_everything = false;
+	filter->searches_as_written = false;
 	if (pushed->operand)
 		evaluate_operand(filter, &pushed->clause, pushed->operand,
 						 pushed->context);

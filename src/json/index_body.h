@@ -209,7 +209,7 @@ index_chunk(JsonlScanner *scanner)
 	uint8_t *string_stops = scanner->string_stops;
 	uint8_t *non_digits = scanner->non_digits;
 
-	scanner->any_suspect = false;
+	scanner->any_suspect = scanner->lines.has_unicode_escape = false;
 	for (size_t start = 0; start < length; start += JSONL_STRETCH)
 	{
 		size_t end =
@@ -234,5 +234,6 @@ index_chunk(JsonlScanner *scanner)
 		is_suspect = has_utf8_faults(text + start, with_utf8);
 		scanner->suspect_stretches[start / JSONL_STRETCH] = is_suspect;
 		scanner->any_suspect |= is_suspect;
+		scanner->lines.has_unicode_escape |= with_escapes != 0;
 	}
 }

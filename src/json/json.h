@@ -132,6 +132,30 @@ jsonl_first_lane(JsonlLanes matches)
 #endif
 }
 
+/* Whether the first and the last "size" of these bytes are the same. */
+JSONL_INLINE bool
+jsonl_same_ends(const char *left, const char *right, size_t length,
+				size_t size)
+{
+	return (memcmp(left, right, size) == 0) &
+		   (memcmp(left + length - size, right + length - size, size) == 0);
+}
+
+/* The lengths of most names and ids make no call. */
+JSONL_INLINE bool
+jsonl_same_bytes(JsonlText left, JsonlText right)
+{
+	if (left.length != right.length)
+		return false;
+	if (left.length < 4 || left.length > 32)
+		return memcmp(left.start, right.start, left.length) == 0;
+	if (left.length < 8)
+		return jsonl_same_ends(left.start, right.start, left.length, 4);
+	if (left.length < 16)
+		return jsonl_same_ends(left.start, right.start, left.length, 8);
+	return jsonl_same_ends(left.start, right.start, left.length, 16);
+}
+
 /* 2^64 divided by the golden ratio. */
 #define JSONL_HASH_MIXER UINT64_C(0x9E3779B97F4A7C15)
 

@@ -55,10 +55,11 @@ typedef struct JsonlScannedLines
 		*text; /* the chunk's or its repaired copy's; spans point here */
 	const uint32_t *input_start; /* like "start", in the chunk as it was fed */
 	int count;
-	int irregular;			/* how many are not JSONL_OK */
-	bool has_nonfinite;		/* NaN or an infinity may occur */
-	bool has_long_exponent; /* one of over three digits may occur */
-	bool has_bad_character; /* \u0000 or a lone surrogate may occur */
+	int irregular;			 /* how many are not JSONL_OK */
+	bool has_nonfinite;		 /* NaN or an infinity may occur */
+	bool has_long_exponent;	 /* one of over three digits may occur */
+	bool has_bad_character;	 /* \u0000 or a lone surrogate may occur */
+	bool has_unicode_escape; /* \u may occur */
 	uint32_t slot_count;
 	JsonlSpan *spans; /* slot_count for each line */
 	uint32_t start[JSONL_BATCH_LINES + 1];

@@ -28,9 +28,21 @@ extern size_t jsonl_bad_utf8_length(const char *text, size_t length);
  * never longer than it.  Returns their length, or -1 at a bad character that
  * is not to be replaced.
  */
-static inline ptrdiff_t
+JSONL_INLINE ptrdiff_t
 jsonl_unescape(char *into, JsonlText string, bool replace)
 {
+	JsonlLanes first = jsonl_load_lanes(string.start + 1);
+	JsonlLanes second = jsonl_load_lanes(string.start + 1 + sizeof(first));
+
+	/* Most are short and plain.  A backslash beyond the end only costs time.
+	 */
+	if (string.length - 2 <= 2 * sizeof(first) &&
+		jsonl_first_lane((first == '\\') | (second == '\\')) == sizeof(first))
+	{
+		memcpy(into, &first, sizeof(first));
+		memcpy(into + sizeof(first), &second, sizeof(second));
+		return (ptrdiff_t) string.length - 2;
+	}
 	return jsonl_variant->unescape(into, string.start + 1, string.length - 2,
 								   replace);
 }

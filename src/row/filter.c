@@ -9,6 +9,7 @@
 
 #include "row/columns.h"
 #include "row/filter.h"
+#include "row/matching.h"
 #include "convert/shortcuts.h"
 
 int
@@ -43,6 +44,9 @@ static inline bool
 text_matches(const JsonlFilter *filter, JsonlText text)
 {
 	JsonlText part;
+
+	if (filter->test == JSONL_TEXT_IN_SET && filter->count == 1)
+		return jsonl_same_bytes(text, filter->texts[0]);
 
 	if (filter->test == JSONL_TEXT_IN_SET)
 		return bsearch(&text, filter->texts, filter->count, sizeof(JsonlText),
@@ -118,6 +122,21 @@ deciding_length(const JsonlFilter *filter)
 	return filter->count > 0 ? filter->texts[filter->count - 1].length + 1 : 0;
 }
 
+/* Most texts lack what is sought, which shows without unescaping them. */
+static inline bool
+is_sure_miss(const JsonlFilter *filter, JsonlText written,
+			 bool may_have_unicode, bool *result)
+{
+	*result = filter->is_negated;
+	if (!filter->searches_as_written ||
+		(may_have_unicode &&
+		 jsonl_variant->contains(written, (JsonlText){"\\u", 2}, false)))
+		return false;
+	return filter->test == JSONL_CALL ?
+			   jsonl_cannot_match(filter->call, written, result) :
+			   !text_matches(filter, written);
+}
+
 /* The column is sure text, and has been checked. */
 static int
 filter_spans(const JsonlFilter *filter, JsonlColumns *columns,
@@ -125,7 +144,7 @@ filter_spans(const JsonlFilter *filter, JsonlColumns *columns,
 {
 	const JsonlScannedLines *lines = columns->rows->batch;
 	const JsonlSpan *spans = lines->spans + column->rule.slot;
-	size_t deciding = deciding_length(filter);
+	size_t deciding = tests_text(filter) ? deciding_length(filter) : 0;
 	int kept = 0;
 
 	for (int i = 0; i < count; i++)
@@ -134,13 +153,18 @@ filter_spans(const JsonlFilter *filter, JsonlColumns *columns,
 		JsonlSpan span = spans[(size_t) row * lines->slot_count];
 		JsonlText json = {lines->text + span.start, span.length};
 		JsonlText text = jsonl_unquoted(json);
+		bool result;
 
 		rows[kept] = (uint16) row;
 		if (unlikely(column->states[row] == JSONL_VALUE_PENDING))
 			kept++;
 		else if (column->vector.nulls[row])
 			continue;
-		else if (!jsonl_has_escape(text.start, Min(text.length, deciding)))
+		else if (is_sure_miss(filter, text, lines->has_unicode_escape,
+							  &result))
+			kept += result;
+		else if (tests_text(filter) &&
+				 !jsonl_has_escape(text.start, Min(text.length, deciding)))
 			kept += text_matches(filter, text) != filter->is_negated;
 		else
 			kept += value_passes(
@@ -180,7 +204,8 @@ filter_rows(const JsonlFilter *filter, JsonlColumns *columns, uint16 *rows,
 			int count)
 {
 	JsonlColumn *column = &columns->all[filter->column];
-	bool on_spans = tests_text(filter) && !column->is_converted &&
+	bool on_spans = (tests_text(filter) || filter->searches_as_written) &&
+					!column->is_converted &&
 					jsonl_is_sure_text(columns, column);
 
 	if (filter->passes_nothing || filter->passes_everything)

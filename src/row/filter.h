@@ -46,6 +46,7 @@ typedef struct JsonlFilter
 	JsonlText *texts; /* sorted by jsonl_compare_texts() */
 	FunctionCallInfo call;
 	int column_argument;
+	bool searches_as_written; /* escapes other than \u cannot hide a match */
 } JsonlFilter;
 
 struct JsonlColumns;

@@ -200,26 +200,32 @@ has_odd_capital(JsonlText text)
 		   jsonl_variant->contains(text, kelvin, false);
 }
 
-static Datum
-match(PG_FUNCTION_ARGS)
+static inline bool
+has_literal(const Matcher *matcher, JsonlText bytes)
 {
-	FmgrInfo *self = fcinfo->flinfo;
-	Matcher *matcher = self->fn_extra;
-	const text *subject = PG_GETARG_TEXT_PP(0);
-	JsonlText bytes = {VARDATA_ANY(subject), VARSIZE_ANY_EXHDR(subject)};
-	bool is_found = false;
-	Datum result;
 	ListCell *cell;
 
 	foreach(cell, matcher->literals)
 	{
 		StringInfo literal = lfirst(cell);
 
-		is_found =
-			is_found || jsonl_variant->contains(
-							bytes, (JsonlText){literal->data, literal->len},
-							matcher->ignores_case);
+		if (jsonl_variant->contains(bytes,
+									(JsonlText){literal->data, literal->len},
+									matcher->ignores_case))
+			return true;
 	}
+	return false;
+}
+
+static Datum
+match(PG_FUNCTION_ARGS)
+{
+	Matcher *matcher = fcinfo->flinfo->fn_extra;
+	const text *subject = PG_GETARG_TEXT_PP(0);
+	JsonlText bytes = {VARDATA_ANY(subject), VARSIZE_ANY_EXHDR(subject)};
+	bool is_found = has_literal(matcher, bytes);
+	Datum result;
+
 	if (matcher->has_judged &&
 		(is_found ? matcher->is_exact :
 					!(matcher->has_i_or_k && has_odd_capital(bytes))))
@@ -229,6 +235,29 @@ match(PG_FUNCTION_ARGS)
 							   PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
 	matcher->has_judged = true;
 	return result;
+}
+
+bool
+jsonl_is_never_escaped(JsonlText literal)
+{
+	for (size_t i = 0; i < literal.length; i++)
+	{
+		if ((unsigned char) literal.start[i] < ' ' ||
+			strchr("\"\\/", literal.start[i]))
+			return false;
+	}
+	return true;
+}
+
+bool
+jsonl_cannot_match(FunctionCallInfo call, JsonlText written, bool *result)
+{
+	const Matcher *matcher = call->flinfo->fn_extra;
+
+	Assert(call->flinfo->fn_addr == match);
+	*result = matcher->is_negated;
+	return matcher->has_judged && !has_literal(matcher, written) &&
+		   !(matcher->has_i_or_k && has_odd_capital(written));
 }
 
 /* Whether ASCII's letters pair up as usual, which in Turkish they do not. */
@@ -241,11 +270,12 @@ has_plain_case(const Syntax *syntax, Oid collation)
 											 CStringGetTextDatum("i")));
 }
 
-static void
+static bool
 wrap_matcher(FunctionCallInfo call, const Syntax *syntax)
 {
 	const char *pattern = TextDatumGetCString(call->args[1].value);
 	Matcher *matcher = palloc0(sizeof(Matcher));
+	bool is_never_escaped = true;
 	ListCell *cell;
 
 	matcher->literals = syntax->is_regex ?
@@ -254,18 +284,24 @@ wrap_matcher(FunctionCallInfo call, const Syntax *syntax)
 	if (matcher->literals == NIL ||
 		list_length(matcher->literals) > MOST_LITERALS ||
 		(syntax->is_regex && (!pattern || *pattern)))
-		return;
+		return false;
 	matcher->judge = call->flinfo;
 	matcher->is_negated = call->flinfo->fn_oid == syntax->negator;
 	matcher->ignores_case = syntax->ignores_case;
 	foreach(cell, matcher->literals)
+	{
+		StringInfo literal = lfirst(cell);
+
 		matcher->has_i_or_k |=
-			syntax->ignores_case &&
-			strpbrk(((StringInfo) lfirst(cell))->data, "iIkK");
+			syntax->ignores_case && strpbrk(literal->data, "iIkK");
+		is_never_escaped &=
+			jsonl_is_never_escaped((JsonlText){literal->data, literal->len});
+	}
 
 	call->flinfo = palloc0(sizeof(FmgrInfo));
 	call->flinfo->fn_addr = match;
 	call->flinfo->fn_extra = matcher;
+	return is_never_escaped;
 }
 
 static const Syntax *
@@ -286,13 +322,14 @@ jsonl_is_matcher(Oid function)
 	return syntax_of(function) != NULL;
 }
 
-void
+bool
 jsonl_spare_matcher(FunctionCallInfo call)
 {
 	const Syntax *syntax = syntax_of(call->flinfo->fn_oid);
 
-	if (syntax && OidIsValid(call->fncollation) &&
-		get_collation_isdeterministic(call->fncollation) &&
-		(!syntax->ignores_case || has_plain_case(syntax, call->fncollation)))
-		wrap_matcher(call, syntax);
+	return syntax && OidIsValid(call->fncollation) &&
+		   get_collation_isdeterministic(call->fncollation) &&
+		   (!syntax->ignores_case ||
+			has_plain_case(syntax, call->fncollation)) &&
+		   wrap_matcher(call, syntax);
 }

@@ -12,9 +12,8 @@
 #include "miscadmin.h"
 #include "utils/json.h"
 
-#include "convert/shortcuts.h"
+#include "convert/converter.h"
 #include "json/tokens.h"
-#include "row/filter.h"
 #include "row/narrow.h"
 
 typedef struct Part
@@ -229,80 +228,17 @@ part_at(const JsonlNarrowing *narrowing, const List *keys)
 	return part;
 }
 
-/* jsonb respells other numbers, and loses the sign of zero. */
-static inline bool
-read_scalar(JsonlConversion *conversion, Oid type, JsonlText json,
-			Datum *value)
-{
-	bool is_boolean = *json.start == 't' || *json.start == 'f';
-	int64_t integer;
-	double real;
-
-	if (type == TEXTOID && (*json.start == '"' || is_boolean ||
-							(jsonl_is_digit(*json.start) &&
-							 jsonl_read_plain_integer(json, &integer))))
-		return (*value = PointerGetDatum(jsonl_make_text(conversion, json))) !=
-			   0;
-	if (type == BOOLOID)
-	{
-		*value = BoolGetDatum(*json.start == 't');
-		return is_boolean;
-	}
-	if (type == TEXTOID || jsonl_kind_of(json.start) != JSONL_NUMBER)
-		return false;
-	if (type == FLOAT8OID)
-		return jsonl_read_double(json, &real) && real != 0 &&
-			   (*value = Float8GetDatum(real));
-	if (!jsonl_read_plain_integer(json, &integer))
-		return false;
-	*value = Int64GetDatum(integer);
-	return jsonl_sign_extended(type, *value) == *value;
-}
-
-/* In an array, a key such as "0" might find an element. */
-static inline bool
-is_absent(const JsonlPath *path, const char *text, const JsonlSpan *spans)
-{
-	while (spans[path->slot].length == 0)
-		path = path->parent;
-	return text[spans[path->slot].start] == '{';
-}
-
-int
-jsonl_read_member(const JsonlMember *member, JsonlVector vector,
-				  const JsonlBatch *batch, JsonlVector results, uint16 *others)
+JsonlMemberSpans
+jsonl_member_spans(JsonlVector vector, const List *keys)
 {
 	const JsonlNarrowing *narrowing = vector.narrowing;
-	const Part *part = part_at(narrowing, member->keys);
-	const JsonlPath *path = part ? part->path : NULL;
-	int count = 0;
+	const Part *part = part_at(narrowing, keys);
 
-	for (int i = 0; i < batch->count; i++)
-	{
-		int row = batch->rows[i];
-		bool is_read = vector.nulls[row];
-
-		results.nulls[row] = true;
-		if (!is_read && path && !vector.values[row])
-		{
-			const char *text = narrowing->text;
-			const JsonlSpan *spans = spans_of(narrowing, row);
-			JsonlText json = {text + spans[path->slot].start,
-							  spans[path->slot].length};
-
-			results.nulls[row] = json.length == 0 || *json.start == 'n';
-			if (json.length == 0)
-				is_read = is_absent(path, text, spans);
-			else if (*json.start == 'n')
-				is_read = member->type == TEXTOID;
-			else
-				is_read = read_scalar(narrowing->conversion, member->type,
-									  json, &results.values[row]);
-		}
-		others[count] = (uint16) row;
-		count += !is_read;
-	}
-	return count;
+	if (!part)
+		return (JsonlMemberSpans){NULL};
+	return (JsonlMemberSpans){part->path, narrowing->text, narrowing->spans,
+							  narrowing->paths->slot_count,
+							  narrowing->conversion};
 }
 
 JsonlNarrowing *
@@ -327,7 +263,7 @@ jsonl_open_elements(JsonlNarrowing *elements, JsonlVector vector, int row,
 	spans = spans_of(outer, row);
 	array = spans[elements->array->path->slot];
 	if (array.length == 0)
-		return is_absent(elements->array->path, outer->text, spans);
+		return jsonl_is_absent(elements->array->path, outer->text, spans);
 	if (outer->text[array.start] != '[')
 		return false;
 	*first = first_element(elements, outer, outer->text + array.start);

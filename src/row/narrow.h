@@ -52,20 +52,28 @@ extern void jsonl_narrowing_begin(JsonlNarrowing *narrowing,
 extern void jsonl_build_values(JsonlVector vector, const uint16 *rows,
 							   int count);
 
-/* What ->> gives of a member, or a cast of that or of what -> gives. */
-typedef struct JsonlMember
+/* Where a member of the unbuilt values is, for each row. */
+typedef struct JsonlMemberSpans
 {
-	List *keys;
-	Oid type; /* text, boolean, double precision or an integer */
-} JsonlMember;
+	const JsonlPath *path; /* NULL if the scanner does not look for it */
+	const char *text;
+	const JsonlSpan *spans;
+	size_t stride;
+	JsonlConversion *conversion;
+} JsonlMemberSpans;
 
-/*
- * Set its results where they are plain to see, without building.  Lists the
- * other rows, and returns their count.
- */
-extern int jsonl_read_member(const JsonlMember *member, JsonlVector vector,
-							 const JsonlBatch *batch, JsonlVector results,
-							 uint16 *others);
+extern JsonlMemberSpans jsonl_member_spans(JsonlVector vector,
+										   const List *keys);
+
+/* For one without a span.  In an array, a key such as "0" might find it. */
+static inline bool
+jsonl_is_absent(const JsonlPath *path, const char *text,
+				const JsonlSpan *spans)
+{
+	while (spans[path->slot].length == 0)
+		path = path->parent;
+	return text[spans[path->slot].start] == '{';
+}
 
 /*
  * For a vector of the elements of the array at these keys, or NULL if they
@@ -74,8 +82,7 @@ extern int jsonl_read_member(const JsonlMember *member, JsonlVector vector,
 extern JsonlNarrowing *jsonl_narrow_elements(JsonlVector vector,
 											 const List *keys);
 
-/* False if that row's array must be built.  Else *first is NULL if it has
- * none. */
+/* False if that row's array must be built.  *first is NULL for none. */
 extern bool jsonl_open_elements(JsonlNarrowing *elements, JsonlVector vector,
 								int row, const char **first);
 

@@ -4,8 +4,8 @@
  *
  * The scan of a line finds the outermost array.  Each of its elements is then
  * scanned by itself, into a copy of the line's spans, and so on inwards.  A
- *row thus has its own spans and those of all that is around it.  A batch of
- *rows never outlasts the batch of lines that it points into.
+ * row thus has its own spans and those of all that is around it.  A batch of
+ * rows never outlasts the batch of lines that it points into.
  *
  * The state is in the context that it was set up in.
  */
@@ -231,6 +231,7 @@ walk_lines(JsonlRows *rows)
 	batch->has_nonfinite = lines->has_nonfinite;
 	batch->has_long_exponent = lines->has_long_exponent;
 	batch->has_bad_character = lines->has_bad_character;
+	batch->has_unicode_escape = lines->has_unicode_escape;
 	while (batch->count < capacity && !is_walked_through(rows))
 	{
 		JsonlSpan *row_spans =

@@ -1,0 +1,242 @@
+/*
+ * term_values.c
+ *	  Evaluates a term for a batch.
+ *
+ * Its results point into the batch or a context of its own.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "utils/datum.h"
+#include "utils/memutils.h"
+
+#include "exec/calendar.h"
+#include "exec/hashing.h"
+#include "exec/terms.h"
+#include "json/variant.h"
+#include "row/filter.h"
+#include "row/narrow.h"
+
+/* A term stops computing values once it holds this much. */
+#define MOST_RESULT_BYTES ((size_t) 256 * 1024)
+
+static JsonlVector
+measure_texts(JsonlTerm *term, const JsonlBatch *batch)
+{
+	JsonlVector texts = batch->columns[term->column];
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+		const char *text = DatumGetPointer(texts.values[row]);
+		size_t length;
+
+		if (texts.nulls[row])
+			continue;
+		length = VARSIZE(text) - VARHDRSZ;
+		if (term->kind == JSONL_TERM_CHARACTERS)
+			length = jsonl_variant->count_characters(VARDATA(text), length);
+		term->results.values[row] = Int32GetDatum((int32) length);
+	}
+	return (JsonlVector){term->results.values, texts.nulls};
+}
+
+static void
+call_for_rows(JsonlTerm *term, JsonlVector input, const uint16 *rows,
+			  int count)
+{
+	JsonlVector results = term->results;
+	FunctionCallInfo call = term->call;
+
+	for (int i = 0; i < count; i++)
+	{
+		int row = rows[i];
+
+		call->isnull = input.nulls[row];
+		*term->call_input = input.values[row];
+		if (!call->isnull)
+			results.values[row] =
+				jsonl_sign_extended(term->type, FunctionCallInvoke(call));
+		results.nulls[row] = call->isnull;
+	}
+}
+
+static void
+call_for_times(JsonlTerm *term, JsonlVector input, const uint16 *rows,
+			   int count)
+{
+	JsonlVector results = term->results;
+	uint16 bounds[2];
+
+	if (count > 2 && jsonl_find_close_bounds(input, rows, count, bounds))
+	{
+		call_for_rows(term, input, bounds, 2);
+		if (!results.nulls[bounds[0]] && !results.nulls[bounds[1]] &&
+			datumIsEqual(results.values[bounds[0]], results.values[bounds[1]],
+						 term->by_value, term->length))
+		{
+			for (int i = 0; i < count; i++)
+			{
+				results.values[rows[i]] = results.values[bounds[0]];
+				results.nulls[rows[i]] = false;
+			}
+			return;
+		}
+	}
+	call_for_rows(term, input, rows, count);
+}
+
+static JsonlVector
+make_calls(JsonlTerm *term, JsonlBatch *batch)
+{
+	JsonlVector input = jsonl_term_evaluate(linitial(term->inputs), batch);
+	MemoryContext context = term->context->ecxt_per_tuple_memory;
+	MemoryContext caller = MemoryContextSwitchTo(context);
+
+	MemoryContextReset(context);
+	for (int i = 0; term->is_calendar && i < batch->count;
+		 i += JSONL_CALENDAR_ROWS)
+		call_for_times(term, input, batch->rows + i,
+					   Min(batch->count - i, JSONL_CALENDAR_ROWS));
+	if (!term->is_calendar)
+		call_for_rows(term, input, batch->rows, batch->count);
+	MemoryContextSwitchTo(caller);
+	return term->results;
+}
+
+static inline bool
+is_among(JsonlText value, const List *texts)
+{
+	const ListCell *cell;
+
+	foreach(cell, texts)
+	{
+		if (jsonl_same_bytes(value,
+							 (JsonlText){VARDATA(lfirst(cell)),
+										 VARSIZE(lfirst(cell)) - VARHDRSZ}))
+			return true;
+	}
+	return false;
+}
+
+static JsonlVector
+compare_texts(JsonlTerm *term, JsonlBatch *batch)
+{
+	JsonlVector input = jsonl_term_evaluate(linitial(term->inputs), batch);
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+
+		term->results.values[row] = BoolGetDatum(
+			!input.nulls[row] &&
+			is_among(jsonl_bytes_of(input.values[row], -1), term->texts));
+	}
+	return (JsonlVector){term->results.values, input.nulls};
+}
+
+/* The next row's result may overwrite this one.  Returns its size. */
+static size_t
+keep_result(const JsonlTerm *term, Datum *value)
+{
+	MemoryContext caller =
+		MemoryContextSwitchTo(term->context->ecxt_per_tuple_memory);
+	const void *flat = term->length == -1 ? (void *) PG_DETOAST_DATUM(*value) :
+											DatumGetPointer(*value);
+	size_t size = datumGetSize(PointerGetDatum(flat), false, term->length);
+
+	MemoryContextSwitchTo(caller);
+	*value = PointerGetDatum(memcpy(
+		MemoryContextAllocHuge(term->result_context, size + JSONL_PADDING),
+		flat, size));
+	return size;
+}
+
+static JsonlVector
+evaluate_rows(JsonlTerm *term, JsonlBatch *batch)
+{
+	size_t held = 0;
+	TupleTableSlot *slot = term->context->ecxt_outertuple;
+	int input_count = list_length(term->inputs);
+	JsonlVector *inputs = palloc(input_count * sizeof(JsonlVector));
+
+	if (term->result_context)
+		MemoryContextReset(term->result_context);
+	for (int input = 0; input < input_count; input++)
+		inputs[input] =
+			jsonl_term_evaluate(list_nth(term->inputs, input), batch);
+	for (int i = 0; i < batch->count; i++)
+	{
+		int row = batch->rows[i];
+		Datum *value = &term->results.values[row];
+		bool *isnull = &term->results.nulls[row];
+
+		for (int input = 0; input < input_count; input++)
+		{
+			slot->tts_values[input] = inputs[input].values[row];
+			slot->tts_isnull[input] = inputs[input].nulls[row];
+		}
+		*value = jsonl_sign_extended(
+			term->type, ExecEvalExprSwitchContext(term->expression,
+												  term->context, isnull));
+
+		if (!term->by_value && !*isnull)
+			held += keep_result(term, value);
+
+		/* Members are no larger than the lines that the batch holds. */
+		if (held > MOST_RESULT_BYTES && term->kind != JSONL_TERM_MEMBER)
+			batch->count = i + 1;
+		if (!term->context->ecxt_per_tuple_memory->isReset)
+			ResetExprContext(term->context);
+	}
+	return term->results;
+}
+
+static JsonlVector
+read_members(JsonlTerm *term, const JsonlBatch *batch)
+{
+	uint16 rows[JSONL_BATCH_LINES];
+	JsonlBatch others = {0, rows, batch->columns};
+
+	others.count =
+		jsonl_read_member(&term->member, batch->columns[term->column], batch,
+						  term->results, rows);
+	return others.count > 0 ? evaluate_rows(term, &others) : term->results;
+}
+
+JsonlVector
+jsonl_term_evaluate(JsonlTerm *term, JsonlBatch *batch)
+{
+	if (term->kind == JSONL_TERM_COLUMN)
+	{
+		jsonl_build_values(batch->columns[term->column], batch->rows,
+						   batch->count);
+		return batch->columns[term->column];
+	}
+	if (term->kind == JSONL_TERM_MEMBER)
+		return read_members(term, batch);
+	if (term->texts != NIL)
+		return compare_texts(term, batch);
+	if (term->kind == JSONL_TERM_CALL)
+		return make_calls(term, batch);
+	if (term->kind == JSONL_TERM_EXPRESSION)
+		return evaluate_rows(term, batch);
+	return measure_texts(term, batch);
+}
+
+JsonlBatch
+jsonl_term_filter(JsonlTerm *term, JsonlBatch batch, uint16 *rows)
+{
+	JsonlVector truths = jsonl_term_evaluate(term, &batch);
+	JsonlBatch kept = {0, rows, batch.columns};
+
+	Assert(term->by_value); /* so the batch is whole */
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+
+		rows[kept.count] = (uint16) row;
+		kept.count += !truths.nulls[row] && DatumGetBool(truths.values[row]);
+	}
+	return kept;
+}
