@@ -134,7 +134,7 @@ take_waiting_rows(JsonlAggregation *aggregation)
 
 	jsonl_drop_first_rows(&aggregation->waiting, batch.count);
 
-	jsonl_groups_spill_strays(groups, &batch);
+	jsonl_groups_spill_unplaced(groups, &batch);
 	foreach(cell, aggregation->aggregates)
 		jsonl_aggregate_advance(lfirst(cell), batch,
 								groups->states + foreach_current_index(cell),

@@ -35,6 +35,9 @@ jsonl_needs_all_values(const Aggref *call)
 	return call->aggdistinct != NIL || call->aggorder != NIL;
 }
 
+/* Whether the operator finds just the values with the same bytes equal. */
+extern bool jsonl_compares_bytes(Oid equality, Oid type, Oid collation);
+
 /* Whether it gives the least or the greatest of its arguments. */
 extern bool jsonl_is_extreme(const Aggref *call);
 

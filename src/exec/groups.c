@@ -17,7 +17,6 @@
 #include "exec/terms.h"
 
 #define FIRST_CAPACITY 64
-#define NO_PLACE PG_UINT32_MAX
 
 /* A cell's last byte is the length of a short value, or one of these. */
 #define LONGEST_SHORT 15
@@ -211,7 +210,7 @@ find_place(JsonlGroups *groups, int row, int key_count)
 
 		if (unlikely(bucket.group == 0))
 			return groups->is_closed ?
-					   NO_PLACE :
+					   JSONL_NO_PLACE :
 					   add_group(groups, row, hash) * groups->state_count;
 		if (bucket.hash == hash &&
 			group_matches(groups, bucket.group - 1, row, key_count))
@@ -280,7 +279,7 @@ jsonl_groups_find(JsonlGroups *groups, JsonlBatch *batch)
 }
 
 void
-jsonl_groups_spill_strays(JsonlGroups *groups, JsonlBatch *batch)
+jsonl_groups_spill_unplaced(JsonlGroups *groups, JsonlBatch *batch)
 {
 	int kept = 0;
 
@@ -290,7 +289,7 @@ jsonl_groups_spill_strays(JsonlGroups *groups, JsonlBatch *batch)
 	{
 		int row = batch->rows[i];
 
-		if (groups->places[row] == NO_PLACE)
+		if (groups->places[row] == JSONL_NO_PLACE)
 			jsonl_spill_row(groups->spill, batch, row, groups->hashes[row]);
 		else
 			groups->rows[kept++] = (uint16) row;
@@ -309,8 +308,8 @@ jsonl_groups_are_full(const JsonlGroups *groups)
 	uint64 places = ((uint64) groups->count + JSONL_BATCH_LINES) *
 					Max(groups->state_count, 1);
 
-	return groups->count > 1 &&
-		   (used / (has_room ? 2 : 1) >= limit || places >= NO_PLACE / 4);
+	return groups->count > 1 && (used / (has_room ? 2 : 1) >= limit ||
+								 places >= JSONL_NO_PLACE / 4);
 }
 
 Datum

@@ -8,6 +8,9 @@
 #include "exec/functions.h"
 #include "exec/spill.h"
 
+/* The place of a row whose group a closed table lacks. */
+#define JSONL_NO_PLACE PG_UINT32_MAX
+
 typedef struct JsonlGroups
 {
 	MemoryContext context; /* of the groups, and of what they point to */
@@ -41,7 +44,8 @@ extern void jsonl_groups_reset(JsonlGroups *groups);
 extern const uint32 *jsonl_groups_find(JsonlGroups *groups, JsonlBatch *batch);
 
 /* Then, move the rows that found no room from that batch to the spill. */
-extern void jsonl_groups_spill_strays(JsonlGroups *groups, JsonlBatch *batch);
+extern void jsonl_groups_spill_unplaced(JsonlGroups *groups,
+										JsonlBatch *batch);
 
 extern bool jsonl_groups_are_full(const JsonlGroups *groups);
 

@@ -14,9 +14,9 @@
 
 typedef struct JsonlBatchSource
 {
-	/* The next rows, if any; NULL at the end.  They last until the next call.
-	 */
+	/* The next rows, if any, which last until the next call; or NULL. */
 	const JsonlBatch *(*next)(void *argument);
+	void (*restart)(void *argument); /* if it can be left before its end */
 	void *argument;
 
 	/*
@@ -32,8 +32,7 @@ typedef struct JsonlBatchSource
 	Instrumentation *instrument;
 } JsonlBatchSource;
 
-/* tuples.c: column i is its output i.  It must be read to its end each time.
- */
+/* tuples.c: column i is its output i.  It must be read to its end. */
 extern JsonlBatchSource jsonl_source_of_plan(PlanState *plan);
 
 /*

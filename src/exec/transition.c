@@ -12,11 +12,13 @@
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
 #include "base/call.h"
 #include "exec/aggregate.h"
 #include "exec/percentile.h"
 #include "exec/transition.h"
+#include "row/filter.h"
 
 static HeapTuple
 catalog_row(const Aggref *call)
@@ -73,6 +75,19 @@ jsonl_can_aggregate(const Aggref *call)
 	get_func_signature(call->aggfnoid, &types, &count);
 	return count == 0 || jsonl_is_extreme(call) ||
 		   (count == 1 && !IsPolymorphicType(types[0]));
+}
+
+bool
+jsonl_compares_bytes(Oid equality, Oid type, Oid collation)
+{
+	bool is_plain =
+		jsonl_is_text_type(type) ?
+			OidIsValid(collation) && get_collation_isdeterministic(collation) :
+			type == UUIDOID ||
+				(jsonl_has_order_key(type) && !jsonl_is_float_type(type));
+
+	return is_plain &&
+		   equality == lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr;
 }
 
 const Var *

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "optimizer/optimizer.h"
 #include "utils/jsonb.h"
 #include "utils/memutils.h"
 
@@ -23,7 +24,7 @@ typedef struct Unnest
 	JsonlTerm *array;
 	int column; /* that the array is in, under these keys */
 	List *keys;
-	List *kept;
+	List *kept; /* the outer columns that are needed */
 
 	/* The outer rows to come, and the way through the array of the last. */
 	JsonlBatch outer;
@@ -123,7 +124,7 @@ next_batch(void *argument)
 				   NULL;
 	foreach(cell, unnest->kept)
 	{
-		int index = lfirst_node(Var, cell)->varattno - 1;
+		int index = lfirst_int(cell);
 		JsonlVector from = unnest->outer.columns[index];
 
 		jsonl_build_values(from, unnest->origins, unnest->batch.count);
@@ -138,8 +139,18 @@ next_batch(void *argument)
 	return &unnest->batch;
 }
 
+static void
+restart(void *argument)
+{
+	Unnest *unnest = argument;
+
+	unnest->outer.count = 0;
+	unnest->next_text = NULL;
+	unnest->next_built = NULL;
+}
+
 JsonlBatchSource
-jsonl_unnest(const JsonlBatchSource *outer, Expr *array, List *kept,
+jsonl_unnest(const JsonlBatchSource *outer, Expr *array, List *users,
 			 AttrNumber element_attno)
 {
 	Unnest *unnest = palloc0(sizeof(Unnest));
@@ -149,30 +160,27 @@ jsonl_unnest(const JsonlBatchSource *outer, Expr *array, List *kept,
 	unnest->array = jsonl_term_create(array, outer);
 	unnest->column =
 		jsonl_member_keys((Node *) array, &unnest->keys)->varattno - 1;
-	unnest->kept = kept;
+
 	unnest->array_context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw array", ALLOCSET_DEFAULT_SIZES);
 	unnest->element_context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw elements", ALLOCSET_DEFAULT_SIZES);
 	unnest->columns = palloc0(element_attno * sizeof(JsonlVector));
-	foreach(cell, kept)
-		unnest->columns[lfirst_node(Var, cell)->varattno - 1] =
-			jsonl_make_vector();
+	foreach(cell, pull_var_clause((Node *) users, PVC_RECURSE_AGGREGATES))
+	{
+		int index = lfirst_node(Var, cell)->varattno - 1;
+
+		if (index + 1 == element_attno || unnest->columns[index].values)
+			continue;
+		unnest->columns[index] = jsonl_make_vector();
+		unnest->kept = lappend_int(unnest->kept, index);
+	}
 	unnest->elements = &unnest->columns[element_attno - 1];
 	*unnest->elements = jsonl_make_vector();
 	unnest->batch = jsonl_make_batch(unnest->columns);
 	return (JsonlBatchSource){.next = next_batch,
+							  .restart = restart,
 							  .argument = unnest,
 							  .padded = outer->padded,
 							  .estate = outer->estate};
-}
-
-void
-jsonl_unnest_restart(void *argument)
-{
-	Unnest *unnest = argument;
-
-	unnest->outer.count = 0;
-	unnest->next_text = NULL;
-	unnest->next_built = NULL;
 }

@@ -9,14 +9,10 @@
 
 /*
  * "array" is a column of "outer", or a member of one.  Rows have the columns
- * of the Vars in "kept", and then the element, as the Var with
- * "element_attno".
+ * that the expressions in "users" need, and the element as "element_attno".
  */
 extern JsonlBatchSource jsonl_unnest(const JsonlBatchSource *outer,
-									 Expr *array, List *kept,
+									 Expr *array, List *users,
 									 AttrNumber element_attno);
-
-/* Call this with its "argument" when the outer source starts again. */
-extern void jsonl_unnest_restart(void *argument);
 
 #endif

@@ -15,6 +15,7 @@
 
 #include "base/call.h"
 #include "exec/aggregate.h"
+#include "exec/lookup.h"
 #include "exec/unnest.h"
 #include "fdw/aggregate_node.h"
 #include "fdw/fdw.h"
@@ -24,7 +25,7 @@ typedef struct AggregateNode
 {
 	CustomScanState base;
 	JsonlAggregation *aggregation;
-	void *unnest; /* or NULL */
+	List *joins; /* JsonlBatchSources */
 } AggregateNode;
 
 /*
@@ -47,17 +48,6 @@ discount_from_jit(const Plan *plan, EState *estate)
 		estate->es_jit_flags &= ~PGJIT_INLINE;
 }
 
-static Bitmapset *
-private_members(const CustomScan *plan, int item)
-{
-	Bitmapset *members = NULL;
-	ListCell *cell;
-
-	foreach(cell, (List *) list_nth(plan->custom_private, item))
-		members = bms_add_member(members, lfirst_int(cell));
-	return members;
-}
-
 static const JsonlBatch *
 next_batch(void *scan)
 {
@@ -70,7 +60,8 @@ source_of_scan(const CustomScan *plan, PlanState *scan)
 	return (JsonlBatchSource){
 		.next = next_batch,
 		.argument = jsonl_scan_of(scan),
-		.padded = private_members(plan, JSONL_AGGREGATE_PADDED),
+		.padded =
+			jsonl_private_set(plan->custom_private, JSONL_AGGREGATE_PADDED),
 		.conditions = scan->plan->qual,
 		.estate = scan->state,
 		.instrument = scan->instrument};
@@ -101,13 +92,48 @@ over_partial_results(List *outputs, const Plan *gather)
 	return outputs;
 }
 
+static JsonlBatchSource
+begin_join(AggregateNode *node, const JsonlBatchSource *outer, List *outputs,
+		   const List *items, int flags)
+{
+	CustomScanState *base = &node->base;
+	List *conditions = list_nth(items, JSONL_JOIN_CONDITIONS);
+	Expr *array = list_nth(items, JSONL_JOIN_ARRAY);
+	JsonlLookupSpec spec = {
+		.type = (JoinType) intVal(list_nth(items, JSONL_JOIN_TYPE)),
+		.outer_keys = list_nth(items, JSONL_JOIN_OUTER_KEYS),
+		.inner_keys = list_nth(items, JSONL_JOIN_INNER_KEYS),
+		.first_attno =
+			(AttrNumber) intVal(list_nth(items, JSONL_JOIN_FIRST_ATTNO))};
+	JsonlBatchSource *source = palloc(sizeof(JsonlBatchSource));
+
+	if (array)
+	{
+		jsonl_check_function(F_JSONB_ARRAY_ELEMENTS, OBJECT_FUNCTION);
+		*source = jsonl_unnest(outer, array, list_make2(outputs, conditions),
+							   spec.first_attno);
+	}
+	else
+	{
+		spec.inner = ExecInitNode(
+			list_nth(((CustomScan *) base->ss.ps.plan)->custom_plans,
+					 list_length(base->custom_ps)),
+			base->ss.ps.state, flags);
+		base->custom_ps = lappend(base->custom_ps, spec.inner);
+		*source = jsonl_lookup(outer, &spec);
+	}
+	source->conditions = conditions;
+	node->joins = lappend(node->joins, source);
+	return *source;
+}
+
 static void
 begin_node(CustomScanState *base, EState *estate, int flags)
 {
 	AggregateNode *node = (AggregateNode *) base;
 	const CustomScan *plan = (CustomScan *) base->ss.ps.plan;
 	List *outputs = get_tlist_exprs(plan->custom_scan_tlist, true);
-	List *items = list_nth(plan->custom_private, JSONL_AGGREGATE_UNNEST);
+	List *joins = list_nth(plan->custom_private, JSONL_AGGREGATE_JOINS);
 	JsonlBatchSource source;
 	PlanState *below;
 
@@ -121,24 +147,18 @@ begin_node(CustomScanState *base, EState *estate, int flags)
 	}
 	else
 		source = source_of_scan(plan, below);
-	if (items != NIL)
-	{
-		jsonl_check_function(F_JSONB_ARRAY_ELEMENTS, OBJECT_FUNCTION);
-		source = jsonl_unnest(
-			&source, list_nth(items, JSONL_UNNEST_ARRAY),
-			list_nth(items, JSONL_UNNEST_KEPT),
-			(AttrNumber) intVal(list_nth(items, JSONL_UNNEST_ELEMENT_ATTNO)));
-		source.conditions = list_nth(items, JSONL_UNNEST_CONDITIONS);
-		outputs = list_nth(items, JSONL_UNNEST_OUTPUTS);
-		node->unnest = source.argument;
-	}
+	if (joins != NIL)
+		outputs = linitial(joins);
+	for (int i = 1; i < list_length(joins); i++)
+		source = begin_join(node, &source, outputs, list_nth(joins, i), flags);
 	if (plan->scan.plan.parallel_aware)
 	{
 		outputs = list_copy(outputs);
 		source = jsonl_project(&source, outputs);
 	}
 	node->aggregation = jsonl_aggregation_create(
-		&source, outputs, private_members(plan, JSONL_AGGREGATE_KEYS),
+		&source, outputs,
+		jsonl_private_set(plan->custom_private, JSONL_AGGREGATE_KEYS),
 		intVal(list_nth(plan->custom_private, JSONL_AGGREGATE_IS_FINAL)));
 }
 
@@ -175,21 +195,32 @@ next_group(CustomScanState *base)
 static void
 rescan_node(CustomScanState *base)
 {
-	PlanState *scan = linitial(base->custom_ps);
+	AggregateNode *node = (AggregateNode *) base;
+	ListCell *cell;
 
-	jsonl_aggregation_restart(((AggregateNode *) base)->aggregation);
-	if (((AggregateNode *) base)->unnest)
-		jsonl_unnest_restart(((AggregateNode *) base)->unnest);
-	if (base->ss.ps.chgParam)
-		UpdateChangedParamSet(scan, base->ss.ps.chgParam);
-	ExecReScan(scan);
+	jsonl_aggregation_restart(node->aggregation);
+	foreach(cell, node->joins)
+	{
+		const JsonlBatchSource *join = lfirst(cell);
+
+		join->restart(join->argument);
+	}
+	foreach(cell, base->custom_ps)
+	{
+		if (base->ss.ps.chgParam)
+			UpdateChangedParamSet(lfirst(cell), base->ss.ps.chgParam);
+		ExecReScan(lfirst(cell));
+	}
 }
 
 static void
 end_node(CustomScanState *base)
 {
+	ListCell *cell;
+
 	jsonl_aggregation_restart(((AggregateNode *) base)->aggregation);
-	ExecEndNode(linitial(base->custom_ps));
+	foreach(cell, base->custom_ps)
+		ExecEndNode(lfirst(cell));
 }
 
 static Size
@@ -234,7 +265,11 @@ shut_down_node(CustomScanState *base)
 static void
 explain_node(CustomScanState *base, List *ancestors, ExplainState *explain)
 {
-	if (((AggregateNode *) base)->unnest)
+	int tables = list_length(base->custom_ps) - 1;
+
+	if (tables > 0)
+		ExplainPropertyInteger("Tables Joined", NULL, tables, explain);
+	else if (((AggregateNode *) base)->joins != NIL)
 		ExplainPropertyText("Unnests", "jsonb_array_elements", explain);
 }
 

@@ -63,17 +63,6 @@ has_other_inputs(Node *node, void *allow_executor_parameters)
 								  allow_executor_parameters);
 }
 
-/* An element needs the same columns as its array. */
-static Node *
-over_table(const JsonlGrouping *aggregation, Node *node)
-{
-	const JsonlUnnesting *unnesting = aggregation->unnesting;
-
-	return unnesting ? jsonl_replace_element(unnesting, node,
-											 (Node *) unnesting->array) :
-					   node;
-}
-
 static void
 add_input(JsonlGrouping *aggregation, Node *input, Bitmapset **columns)
 {
@@ -85,7 +74,7 @@ add_input(JsonlGrouping *aggregation, Node *input, Bitmapset **columns)
 	*columns = bms_add_members(
 		*columns,
 		jsonl_columns_in(((JsonlRel *) aggregation->input->fdw_private)->shape,
-						 over_table(aggregation, input)));
+						 jsonl_over_table(aggregation->joins, input)));
 }
 
 /* Whether the reader makes this column's values. */
@@ -100,9 +89,10 @@ is_read_column(const JsonlGrouping *aggregation, Expr *expression)
 static void
 list_columns(JsonlGrouping *aggregation, List *conditions)
 {
-	List *columns = pull_var_clause(
-		over_table(aggregation, (Node *) aggregation->target->exprs),
-		PVC_RECURSE_AGGREGATES);
+	List *columns =
+		pull_var_clause(jsonl_over_table(aggregation->joins,
+										 (Node *) aggregation->target->exprs),
+						PVC_RECURSE_AGGREGATES);
 	ListCell *cell;
 
 	aggregation->scan_target = create_empty_pathtarget();
@@ -110,7 +100,8 @@ list_columns(JsonlGrouping *aggregation, List *conditions)
 	set_pathtarget_cost_width(aggregation->root, aggregation->scan_target);
 	columns = list_concat(
 		columns,
-		pull_var_clause(over_table(aggregation, (Node *) conditions), 0));
+		pull_var_clause(
+			jsonl_over_table(aggregation->joins, (Node *) conditions), 0));
 	foreach(cell, columns)
 	{
 		if (is_read_column(aggregation, lfirst(cell)))
@@ -125,20 +116,17 @@ jsonl_examine_target(JsonlGrouping *aggregation)
 	Node *outputs = (Node *) aggregation->target->exprs;
 	JsonlRel *table = aggregation->input->fdw_private;
 	List *conditions = extract_actual_clauses(table->other_clauses, false);
-	const JsonlUnnesting *unnesting = aggregation->unnesting;
-	List *unnested =
-		unnesting ? lcons(unnesting->array, list_copy(unnesting->conditions)) :
-					NIL;
+	List *joining = jsonl_join_expressions(aggregation->joins);
 	ListCell *cell;
 
 	/* The planner tracks parameters in the scan's clauses, not in ours. */
-	if (has_other_inputs((Node *) list_make2(outputs, unnested), NULL) ||
+	if (has_other_inputs((Node *) list_make2(outputs, joining), NULL) ||
 		has_other_inputs((Node *) conditions, table) ||
 		contain_volatile_functions(
-			(Node *) list_make3(outputs, conditions, unnested)))
+			(Node *) list_make3(outputs, conditions, joining)))
 		return false;
-	if (unnesting)
-		add_input(aggregation, (Node *) unnested, &aggregation->needed);
+	if (joining != NIL)
+		add_input(aggregation, (Node *) joining, &aggregation->needed);
 	foreach(cell, aggregation->target->exprs)
 	{
 		Aggref *call = lfirst(cell);
@@ -153,7 +141,7 @@ jsonl_examine_target(JsonlGrouping *aggregation)
 			return false;
 		counted = jsonl_counted_column(call);
 		add_input(aggregation, (Node *) call->args,
-				  counted && !unnesting &&
+				  counted && joining == NIL &&
 						  is_read_column(aggregation, (Expr *) counted) ?
 					  &aggregation->counted :
 					  &aggregation->needed);
@@ -161,16 +149,22 @@ jsonl_examine_target(JsonlGrouping *aggregation)
 			add_input(aggregation, (Node *) call->aggfilter,
 					  &aggregation->needed);
 	}
-	list_columns(aggregation, list_concat(conditions, unnested));
+	list_columns(aggregation, list_concat(conditions, joining));
 	return true;
 }
 
 static Path *
 path_over(const JsonlGrouping *aggregation, Path *below, double rows,
-		  List *unnest_items)
+		  const List *joins)
 {
 	CustomPath *custom = makeNode(CustomPath);
 	Path *path = &custom->path;
+	List *inner_paths = jsonl_joined_paths(joins);
+	List *join_items = joins != NIL ?
+						   jsonl_join_items(aggregation->input, joins,
+											aggregation->target->exprs) :
+						   NIL;
+	ListCell *cell;
 
 	path->pathtype = T_CustomScan;
 	path->parent = aggregation->output;
@@ -180,6 +174,8 @@ path_over(const JsonlGrouping *aggregation, Path *below, double rows,
 	path->parallel_aware = path->parallel_safe && aggregation->is_final;
 	path->rows = Min(aggregation->groups, rows);
 	path->startup_cost = below->total_cost + rows * aggregation->row_cost;
+	foreach(cell, inner_paths)
+		path->startup_cost += ((Path *) lfirst(cell))->total_cost;
 	if (path->parallel_aware)
 	{
 		path->rows =
@@ -188,10 +184,10 @@ path_over(const JsonlGrouping *aggregation, Path *below, double rows,
 		path->startup_cost += rows * cpu_operator_cost;
 	}
 	path->total_cost = path->startup_cost + path->rows * cpu_tuple_cost;
-	custom->custom_paths = list_make1(below);
+	custom->custom_paths = lcons(below, inner_paths);
 	custom->custom_private = list_make3(
 		list_make4(aggregation->keys, aggregation->padded,
-				   makeInteger(aggregation->is_final), unnest_items),
+				   makeInteger(aggregation->is_final), join_items),
 		make_tlist_from_pathtarget(aggregation->target), aggregation->having);
 	custom->methods = &path_methods;
 	return path;
@@ -200,7 +196,6 @@ path_over(const JsonlGrouping *aggregation, Path *below, double rows,
 Path *
 jsonl_aggregate_path(const JsonlGrouping *aggregation, int workers)
 {
-	const JsonlUnnesting *unnesting = aggregation->unnesting;
 	Path *scan = jsonl_scan_path(aggregation->root, aggregation->input,
 								 aggregation->scan_target, aggregation->needed,
 								 aggregation->counted, workers);
@@ -211,9 +206,7 @@ jsonl_aggregate_path(const JsonlGrouping *aggregation, int workers)
 	return path_over(
 		aggregation, scan,
 		clamp_row_est(aggregation->rows / jsonl_parallel_divisor(workers)),
-		unnesting ?
-			jsonl_unnesting_items(unnesting, aggregation->target->exprs) :
-			NIL);
+		aggregation->joins);
 }
 
 Path *

@@ -5,14 +5,15 @@
 #ifndef JSONL_AGGREGATE_PATH_H
 #define JSONL_AGGREGATE_PATH_H
 
+#include "fdw/aggregate_join.h"
 #include "fdw/aggregate_node.h"
 
 typedef struct JsonlGrouping
 {
 	PlannerInfo *root;
-	RelOptInfo *input;		   /* the table */
-	JsonlUnnesting *unnesting; /* or NULL */
-	double rows;			   /* that are aggregated */
+	RelOptInfo *input; /* the table */
+	List *joins;	   /* JsonlJoins */
+	double rows;	   /* that are aggregated */
 	RelOptInfo *output;
 	PathTarget *target; /* keys and aggregates */
 	List *keys;			/* their positions in it */
@@ -26,8 +27,7 @@ typedef struct JsonlGrouping
 	Cost row_cost;
 } JsonlGrouping;
 
-/* Notes what the target needs of the scan; false if the node cannot give it.
- */
+/* Notes what the target needs of the scan; false if the node cannot do. */
 extern bool jsonl_examine_target(JsonlGrouping *aggregation);
 
 /*

@@ -11,9 +11,7 @@
 #include "optimizer/planner.h"
 #include "optimizer/prep.h"
 #include "optimizer/tlist.h"
-#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
-#include "utils/typcache.h"
 
 #include "base/settings.h"
 #include "exec/aggregate.h"
@@ -109,6 +107,20 @@ can_aggregate_over(PlannerInfo *root, RelOptInfo *input)
 		   !root->parse->hasTargetSRFs;
 }
 
+/* Each of them reads all of a small table. */
+static bool
+can_workers_join(const List *joins)
+{
+	ListCell *cell;
+
+	foreach(cell, jsonl_joined_paths(joins))
+	{
+		if (!((Path *) lfirst(cell))->parallel_safe)
+			return false;
+	}
+	return true;
+}
+
 static bool
 can_split(PlannerInfo *root, const GroupPathExtraData *grouping)
 {
@@ -137,7 +149,6 @@ examine_grouping(JsonlGrouping *aggregation,
 	return jsonl_examine_target(aggregation);
 }
 
-/* Whether the clauses find just the values with the same bytes equal. */
 static bool
 compares_bytes(List *clauses, List *targets)
 {
@@ -147,16 +158,9 @@ compares_bytes(List *clauses, List *targets)
 	{
 		SortGroupClause *clause = lfirst(cell);
 		Node *value = get_sortgroupclause_expr(clause, targets);
-		Oid type = exprType(value);
-		Oid collation = exprCollation(value);
-		bool is_plain = jsonl_is_text_type(type) ?
-							OidIsValid(collation) &&
-								get_collation_isdeterministic(collation) :
-							type == UUIDOID || (jsonl_has_order_key(type) &&
-												!jsonl_is_float_type(type));
 
-		if (!is_plain ||
-			clause->eqop != lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr)
+		if (!jsonl_compares_bytes(clause->eqop, exprType(value),
+								  exprCollation(value)))
 			return false;
 	}
 	return true;
@@ -271,13 +275,14 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 								 .output = output,
 								 .target = output->reltarget};
 	bool is_partial = stage == UPPERREL_PARTIAL_GROUP_AGG;
+	RelOptInfo *table = NULL;
 	int workers;
 
 	if (stage == UPPERREL_GROUP_AGG && IS_JOIN_REL(input) &&
 		!IS_DUMMY_REL(input))
-		aggregation.unnesting = jsonl_find_unnesting(root, input);
-	if (aggregation.unnesting)
-		input = aggregation.input = aggregation.unnesting->table;
+		aggregation.joins = jsonl_find_joins(root, input, &table);
+	if (aggregation.joins != NIL)
+		input = aggregation.input = table;
 
 	/* With partition-wise aggregation, the final step may be the parent's. */
 	if (!(stage == UPPERREL_GROUP_AGG ||
@@ -285,7 +290,9 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 		!can_aggregate_over(root, input))
 		return;
 	workers =
-		output->consider_parallel ? jsonl_parallel_workers(root, input) : 0;
+		output->consider_parallel && can_workers_join(aggregation.joins) ?
+			jsonl_parallel_workers(root, input) :
+			0;
 	if (!is_partial)
 		add_whole_paths(aggregation, grouping, workers);
 	if (!can_split(root, grouping))

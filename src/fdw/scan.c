@@ -33,13 +33,13 @@ jsonl_scan_create(ScanState *node, const JsonlOptions *options, List *private,
 	return scan;
 }
 
-static Bitmapset *
-private_set(const JsonlScan *scan, int item)
+Bitmapset *
+jsonl_private_set(const List *private, int item)
 {
 	Bitmapset *set = NULL;
 	ListCell *cell;
 
-	foreach(cell, (List *) list_nth(scan->private, item))
+	foreach(cell, (List *) list_nth(private, item))
 		set = bms_add_member(set, lfirst_int(cell));
 	return set;
 }
@@ -119,8 +119,8 @@ jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
 		.shape = shape,
 		.in_ranges = node->plan->parallel_aware,
 		.is_lazy = intVal(list_nth(scan->private, JSONL_PRIVATE_IS_LAZY)),
-		.needed = private_set(scan, JSONL_PRIVATE_NEEDED),
-		.counted = private_set(scan, JSONL_PRIVATE_COUNTED),
+		.needed = jsonl_private_set(scan->private, JSONL_PRIVATE_NEEDED),
+		.counted = jsonl_private_set(scan->private, JSONL_PRIVATE_COUNTED),
 		.file_test =
 			jsonl_file_test_for(scan->file_clauses, shape, node->state),
 		.filters = make_filters(scan),

@@ -29,6 +29,9 @@ enum
 	JSONL_PRIVATE_QUALS_MAY_SKIP
 };
 
+/* An item that is a list of integers. */
+extern Bitmapset *jsonl_private_set(const List *private, int item);
+
 typedef struct JsonlScan
 {
 	ScanState *node;

@@ -12,6 +12,8 @@ PARALLEL = """
     SET min_parallel_table_scan_size = 0; SET jsonl_fdw.range_size = '20kB'
 """
 
+THREE_WORKERS = PARALLEL + "; SET max_parallel_workers_per_gather = 3"
+
 # For each column: its type, its JSON values, and constants to compare it with.
 INTEGERS = '0|-0|1|-1|7|7.0|70e-1|"7"|" 7"|32767|-32768|1.5'
 WHOLE = "0|1|-1|7|32767|2147483648|9223372036854775807|'-9223372036854775808'::int8"
@@ -392,7 +394,7 @@ class Aggregates(Pushdown):
 
     def test_workers_trade_rows(self):
         pick = self.random.one_of
-        self.session.execute(PARALLEL + "; SET max_parallel_workers_per_gather = 3")
+        self.session.execute(THREE_WORKERS)
         for _ in range(60):
             self.session.execute(
                 f"SET work_mem = '{pick('64kB|4MB')}';"
@@ -417,7 +419,7 @@ class Aggregates(Pushdown):
         self.assert_most_plans_have("Parallel Custom Scan (JsonlAggregate)")
 
     def test_trading_left_early_and_repeated(self):
-        self.session.execute(PARALLEL + "; SET enable_material = off")
+        self.session.execute(THREE_WORKERS + "; SET enable_material = off")
         groups = (
             "SELECT id % 900 AS k, percentile_disc(0.5) WITHIN GROUP (ORDER BY id) m, "
             "sum(100 / (id % 2)) FILTER (WHERE id % 2 = 1) FROM nulling GROUP BY 1"
