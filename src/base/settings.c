@@ -13,8 +13,6 @@
 /* A line must fit in one text value, with room for padding. */
 #define GREATEST_LINE_SIZE (1000 * MEGABYTE)
 
-#define MOST_VARIANTS 2
-
 int jsonl_max_line_size = 256 * MEGABYTE;
 int jsonl_range_size = 2 * MEGABYTE;
 int jsonl_timeout = 60 * 1000;
@@ -34,7 +32,7 @@ use_variant(int number, void *extra)
 static void
 define_scanner_setting(void)
 {
-	static struct config_enum_entry names[MOST_VARIANTS + 1];
+	static struct config_enum_entry names[JSONL_MOST_VARIANTS + 1];
 	const JsonlVariant *const *variants = jsonl_usable_variants();
 
 	for (int i = 0; variants[i]; i++)

@@ -52,6 +52,19 @@ pass_escapes(JsonlScanner *scanner, const char *text, size_t at)
 }
 
 /*
+ * The first pass can be wrong about a run of escapes and the byte after it.
+ * Setting that right also spares those who come this way again.
+ */
+static void
+correct_stops(uint8_t *stops, const char *text, size_t at, size_t end)
+{
+	for (; at <= end; at++)
+		stops[at / 8] &= ~(1 << at % 8);
+	stops[end / 8] |= (text[end] == '"' || (unsigned char) text[end] < ' ')
+					  << end % 8;
+}
+
+/*
  * Go on with a string from a stop that is not its closing quote: a control
  * character, or the byte after the backslash of an uncommon escape.
  */
@@ -62,15 +75,18 @@ jsonl_pass_rest_of_string(JsonlScanner *scanner, size_t stop)
 
 	while (text[stop] != '"')
 	{
+		size_t end;
+
 		if ((unsigned char) text[stop] < ' ')
 			return jsonl_fail(scanner, JSONL_CONTROL_CHARACTER, stop);
-		stop = pass_escapes(scanner, text, stop - 1);
-		if (stop == JSONL_FAILED)
+		end = pass_escapes(scanner, text, stop - 1);
+		if (end == JSONL_FAILED)
 			return JSONL_FAILED;
-
-		/* After \\ the map is wrong about this byte, so look at it here. */
-		if (text[stop] != '"' && (unsigned char) text[stop] >= ' ')
-			stop = jsonl_next_bit(scanner->string_stops, stop + 1);
+		if (!scanner->lines.has_bad_character)
+			correct_stops(scanner->string_stops, text, stop, end);
+		stop = text[end] == '"' || (unsigned char) text[end] < ' ' ?
+				   end :
+				   jsonl_next_bit(scanner->string_stops, end + 1);
 	}
 	return stop + 1;
 }

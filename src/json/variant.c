@@ -30,13 +30,19 @@ const uint64_t jsonl_kept_lanes[256] = {KEPT_64(0), KEPT_64(64), KEPT_64(128),
 const JsonlVariant *const *
 jsonl_usable_variants(void)
 {
-	static const JsonlVariant *usable[3];
+	static const JsonlVariant *usable[JSONL_MOST_VARIANTS + 1];
 	int count = 0;
 
 #if defined(__x86_64__)
 	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
 		__builtin_cpu_supports("bmi2"))
+	{
+		if (__builtin_cpu_supports("avx512vl") &&
+			__builtin_cpu_supports("avx512bw") &&
+			__builtin_cpu_supports("avx512vbmi2"))
+			usable[count++] = &jsonl_variant_avx512;
 		usable[count++] = &jsonl_variant_avx2;
+	}
 #elif defined(__AARCH64EL__)
 	usable[count++] = &jsonl_variant_neon;
 #endif

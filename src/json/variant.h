@@ -43,6 +43,7 @@ typedef struct JsonlVariant
 
 extern const JsonlVariant jsonl_variant_plain;
 extern const JsonlVariant jsonl_variant_avx2;
+extern const JsonlVariant jsonl_variant_avx512;
 extern const JsonlVariant jsonl_variant_neon;
 
 /* For each set of eight lanes to leave out, the others' numbers in order. */
@@ -50,6 +51,8 @@ extern const uint64_t jsonl_kept_lanes[256];
 
 /* The variant in use.  It may change between any two calls. */
 extern const JsonlVariant *jsonl_variant;
+
+#define JSONL_MOST_VARIANTS 3
 
 /* The variants that this processor can run, best first, then NULL. */
 extern const JsonlVariant *const *jsonl_usable_variants(void);
