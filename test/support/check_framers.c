@@ -190,7 +190,8 @@ frame_document(const JsonlFeed *feed, const Root *root, bool lenient,
 	JsonlText text = stream->text;
 	Framing framing = {.values = allocate(text.length * sizeof(Framed))};
 	const JsonlVariant *const *variants = jsonl_usable_variants();
-	const JsonlVariant *variant = variants[variants[1] && choice / 8 % 2];
+	const JsonlVariant *chosen = variants[choice / 8 % JSONL_MOST_VARIANTS];
+	const JsonlVariant *variant = chosen ? chosen : variants[0];
 	JsonlDocumentFramer framer = {0};
 	JsonlChunk chunk;
 

@@ -289,7 +289,7 @@ check_chunk(const JsonlChunk *chunk, unsigned choice)
 	int limit = choice % 3 ? JSONL_BATCH_LINES : (int) (choice % 7) + 1;
 	size_t accepted = 0;
 	int count = 0;
-	Run runs[4];
+	Run runs[JSONL_MOST_VARIANTS];
 
 	jsonl_variant = variants[0];
 	check_repaired_chunk(chunk, limit);
