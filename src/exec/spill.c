@@ -3,11 +3,13 @@
  *	  Rows put by in temporary files, in parts that keep equal keys together.
  *
  * A file is a series of blocks, each of which is read back as one batch.  A
- * row is a flag for each column that is NULL, and then the other values, all
- * aligned.  Everything is in the context that the spill was made in.
+ * row is a flag for each column that is NULL, and then the other values, each
+ * aligned as in a tuple, but to an int at least.  Everything is in the context
+ *that the spill was made in.
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "lib/stringinfo.h"
 #include "storage/buffile.h"
 #include "utils/datum.h"
@@ -29,6 +31,7 @@ typedef struct Column
 	bool has_values;
 	bool by_value;
 	int16 length;
+	bool is_wide; /* it is aligned as a double */
 } Column;
 
 typedef struct BlockHeader
@@ -82,10 +85,13 @@ jsonl_spill_create(List *valued, List *counted)
 	{
 		const Var *var = lfirst(cell);
 		Column *column = &spill->columns[spill->column_count++];
+		char alignment;
 
 		column->index = var->varattno - 1;
 		column->has_values = list_member(valued, var);
-		get_typlenbyval(var->vartype, &column->length, &column->by_value);
+		get_typlenbyvalalign(var->vartype, &column->length, &column->by_value,
+							 &alignment);
+		column->is_wide = alignment == TYPALIGN_DOUBLE && !column->by_value;
 		vectors[column->index] = jsonl_make_vector();
 	}
 	for (int i = 0; i < FAN; i++)
@@ -143,17 +149,49 @@ write_block(Writer *writer)
 	resetStringInfo(&writer->block);
 }
 
-/* The room is zeroed where it is beyond the size, as all of it is written. */
-static inline char *
-take_room(StringInfo block, size_t size)
+static inline size_t
+start_of(const Column *column, size_t at)
 {
-	int room = (int) MAXALIGN(size);
+	return column->is_wide ? MAXALIGN(at) : at;
+}
 
-	if (unlikely(room >= block->maxlen - block->len))
-		enlargeStringInfo(block, room);
-	block->len += room;
-	memset(block->data + block->len - MAXIMUM_ALIGNOF, 0, MAXIMUM_ALIGNOF);
-	return block->data + block->len - room;
+/* Batches hold narrow values with their sign extended. */
+static inline size_t
+size_of(const Column *column, Datum value)
+{
+	if (column->by_value)
+		return Max((size_t) column->length, sizeof(int32));
+	return column->length == -1 ? VARSIZE_ANY(value) :
+								  datumGetSize(value, false, column->length);
+}
+
+/* The padding is zeroed, as all of the block is written. */
+static inline char *
+take_room(StringInfo block, size_t start, size_t size)
+{
+	int end = (int) INTALIGN(start + size);
+
+	Assert(size > 0);
+	if (unlikely(end >= block->maxlen))
+		enlargeStringInfo(block, end - block->len);
+	memset(block->data + block->len, 0, sizeof(int32));
+	memset(block->data + end - sizeof(int32), 0, sizeof(int32));
+	block->len = end;
+	return block->data + start;
+}
+
+static inline void
+write_value(StringInfo block, const Column *column, Datum value)
+{
+	size_t size = size_of(column, value);
+	char *room = take_room(block, start_of(column, block->len), size);
+
+	if (!column->by_value)
+		memcpy(room, DatumGetPointer(value), size);
+	else if (size == sizeof(Datum))
+		memcpy(room, &value, sizeof(Datum));
+	else
+		*(int32 *) room = DatumGetInt32(value);
 }
 
 void
@@ -163,7 +201,8 @@ jsonl_spill_row(JsonlSpill *spill, const JsonlBatch *batch, int row,
 	int used_bits = spill->reading ? spill->reading->used_bits : 0;
 	Writer *writer = &spill->writers[(uint32) ((uint64) hash << used_bits) >>
 									 (32 - FAN_BITS)];
-	char *nulls = take_room(&writer->block, spill->column_count);
+	char *nulls =
+		take_room(&writer->block, writer->block.len, spill->column_count);
 
 	if (!writer->part)
 		start_part(spill, writer, used_bits);
@@ -173,20 +212,12 @@ jsonl_spill_row(JsonlSpill *spill, const JsonlBatch *batch, int row,
 	{
 		const Column *column = &spill->columns[i];
 		JsonlVector vector = batch->columns[column->index];
-		size_t size;
 
 		if (!column->has_values || vector.nulls[row])
 			continue;
-		if (column->by_value)
-		{
-			*(Datum *) take_room(&writer->block, sizeof(Datum)) =
-				vector.values[row];
-			continue;
-		}
-		jsonl_build_values(vector, &(uint16){row}, 1);
-		size = datumGetSize(vector.values[row], false, column->length);
-		memcpy(take_room(&writer->block, size),
-			   DatumGetPointer(vector.values[row]), size);
+		if (vector.narrowing)
+			jsonl_build_values(vector, &(uint16){row}, 1);
+		write_value(&writer->block, column, vector.values[row]);
 	}
 	if (++writer->rows == JSONL_BATCH_LINES ||
 		writer->block.len >= BLOCK_BYTES)
@@ -255,24 +286,31 @@ jsonl_spill_next_part(JsonlSpill *spill)
 	return true;
 }
 
-static const char *
-read_row(JsonlSpill *spill, const char *nulls, int row)
+/* Returns the offset of the next. */
+static size_t
+read_row(JsonlSpill *spill, size_t at, int row)
 {
-	const char *at = nulls + MAXALIGN(spill->column_count);
+	const char *block = spill->block.data;
+	const char *nulls = block + at;
 
+	at += INTALIGN(spill->column_count);
 	for (int i = 0; i < spill->column_count; i++)
 	{
 		const Column *column = &spill->columns[i];
 		JsonlVector vector = spill->batch.columns[column->index];
+		Datum *value = &vector.values[row];
 
 		vector.nulls[row] = nulls[i];
 		if (!column->has_values || nulls[i])
 			continue;
-		vector.values[row] =
-			column->by_value ? *(const Datum *) at : PointerGetDatum(at);
-		at += column->by_value ? sizeof(Datum) :
-								 MAXALIGN(datumGetSize(vector.values[row],
-													   false, column->length));
+		at = start_of(column, at);
+		if (!column->by_value)
+			*value = PointerGetDatum(block + at);
+		else if (column->length == sizeof(Datum))
+			memcpy(value, block + at, sizeof(Datum));
+		else
+			*value = Int64GetDatum(*(const int32 *) (block + at));
+		at += INTALIGN(size_of(column, *value));
 	}
 	return at;
 }
@@ -283,7 +321,7 @@ jsonl_spill_next_batch(JsonlSpill *spill)
 	Part *part = spill->reading;
 	BlockHeader header = {0};
 	size_t got;
-	const char *at;
+	size_t at = 0;
 
 	while ((got = BufFileRead(llast(part->files), &header, sizeof(header))) ==
 		   0)
@@ -299,10 +337,9 @@ jsonl_spill_next_batch(JsonlSpill *spill)
 	if (got != sizeof(header) + header.bytes)
 		ereport(ERROR, errcode(ERRCODE_IO_ERROR),
 				errmsg("the temporary file of an aggregation ends too soon"));
-	at = spill->block.data;
 	for (int row = 0; row < header.rows; row++)
 		at = read_row(spill, at, row);
-	Assert(at == spill->block.data + header.bytes);
+	Assert(at == (size_t) header.bytes);
 	spill->batch.count = header.rows;
 	return &spill->batch;
 }
