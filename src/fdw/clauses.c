@@ -43,16 +43,12 @@ is_column(const Node *node)
 Var *
 jsonl_plain_column(Expr *expression, const JsonlShape *shape)
 {
-	int index;
-
 	if (IsA(expression, RelabelType) &&
 		((RelabelType *) expression)->resulttype == TEXTOID)
 		expression = ((RelabelType *) expression)->arg;
-	if (!is_column((Node *) expression))
-		return NULL;
-	index = ((Var *) expression)->varattno - 1;
-	return shape->columns[index].name && !shape->columns[index].generation &&
-				   !jsonl_is_file_column(shape, index) ?
+	return is_column((Node *) expression) &&
+				   jsonl_is_read_column(shape,
+										((Var *) expression)->varattno - 1) ?
 			   (Var *) expression :
 			   NULL;
 }

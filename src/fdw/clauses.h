@@ -29,10 +29,7 @@ typedef struct JsonlPushedClause
 	Oid collation;
 } JsonlPushedClause;
 
-/*
- * The column that the expression is, if its values come from the line or its
- * position, and so have the reader's padding.  Else NULL.
- */
+/* The column that the expression is, if that is a read one; else NULL. */
 extern Var *jsonl_plain_column(Expr *expression, const JsonlShape *shape);
 extern bool jsonl_is_file_clause(Expr *clause, const JsonlShape *shape);
 extern bool jsonl_has_parameter(Node *expression, ParamKind kind);

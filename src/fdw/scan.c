@@ -11,6 +11,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "base/settings.h"
+#include "exec/screen.h"
 #include "fdw/clauses.h"
 #include "fdw/scan.h"
 #include "row/top.h"
@@ -128,6 +130,9 @@ jsonl_scan_prepare(JsonlScan *scan, const JsonlShape *shape,
 			jsonl_make_top(list_nth(scan->private, JSONL_PRIVATE_TOP), shape),
 		.seen = list_seen(scan, shape),
 		.may_show_text = may_show_text};
+	if (jsonl_enable_filter_pushdown &&
+		intVal(list_nth(scan->private, JSONL_PRIVATE_QUALS_MAY_SKIP)))
+		jsonl_add_screen(&scan->spec, node);
 
 	/* The columns that the query does not need stay NULL from here on. */
 	ExecClearTuple(ExecStoreAllNullTuple(scan->node->ss_ScanTupleSlot));
@@ -145,6 +150,7 @@ jsonl_scan_open(JsonlScan *scan)
 		list_concat_copy(scan->pushed_clauses,
 						 quals_may_skip ? node->plan->qual : NIL),
 		node);
+
 	scan->reader = jsonl_reader_create(&scan->spec);
 	if (!jsonl_reader_is_parallel_safe(scan->reader))
 		jsonl_leave_parallel_mode(node->state);

@@ -14,6 +14,7 @@
 #include "row/columns.h"
 #include "row/filter.h"
 #include "row/narrow.h"
+#include "row/peek.h"
 
 static JsonlOrigin
 origin_of(const JsonlColumnSpec *spec)
@@ -157,20 +158,15 @@ list_used_columns(JsonlColumns *columns, const JsonlShape *shape)
 	columns->used = list_concat(columns->used, generated);
 }
 
-static void
-narrow_columns(JsonlColumns *columns, Node **seen)
+JsonlNarrowing *
+jsonl_narrow_column(JsonlColumns *columns, JsonlColumn *column,
+					const Node *seen)
 {
-	for (int i = 0; i < columns->wanted_count; i++)
-	{
-		JsonlColumn *column = columns->wanted[i];
-
-		if (column->origin == JSONL_FROM_KEY && !column->is_input &&
-			column->rule.further.count == 0 &&
-			!jsonl_sees_all(seen[column->index]))
-			column->vector.narrowing = jsonl_narrowing_create(
-				columns->paths, column->rule.exact, seen[column->index],
-				&columns->conversion, column->converter);
-	}
+	if (column->origin != JSONL_FROM_KEY || column->is_input ||
+		column->rule.further.count > 0 || jsonl_sees_all(seen))
+		return NULL;
+	return jsonl_narrowing_create(columns->paths, column->rule.exact, seen,
+								  &columns->conversion, column->converter);
 }
 
 static void
@@ -195,8 +191,15 @@ map_columns(JsonlColumns *columns, const JsonlReaderSpec *spec)
 			prepare_generation(columns, spec->shape, &columns->all[i]);
 	}
 	list_used_columns(columns, spec->shape);
-	if (spec->seen)
-		narrow_columns(columns, spec->seen);
+	for (int i = 0; spec->seen && i < columns->wanted_count; i++)
+	{
+		JsonlColumn *column = columns->wanted[i];
+
+		column->vector.narrowing =
+			jsonl_narrow_column(columns, column, spec->seen[column->index]);
+	}
+	foreach(cell, spec->screen.peeks)
+		jsonl_prepare_peek(columns, lfirst(cell));
 
 	/* The rest is what no column reads, whether the query needs it or not. */
 	for (int i = 0; i < columns->count; i++)

@@ -130,8 +130,21 @@ extern bool jsonl_shape_is_parallel_safe(const JsonlShape *shape,
 										 const JsonlOptions *options);
 extern bool jsonl_columns_are_parallel_safe(const JsonlColumns *columns);
 
+/* NULL if its members cannot be found; see row/narrow.h. */
+extern struct JsonlNarrowing *jsonl_narrow_column(JsonlColumns *columns,
+												  JsonlColumn *column,
+												  const Node *seen);
+
 /* vectors.c */
 extern void jsonl_begin_batch(JsonlColumns *columns);
+
+/*
+ * Check these rows of a jsonb column, and turn the narrowing to them.  False
+ * if there is none, or this batch's values must be built.
+ */
+extern bool jsonl_leave_unbuilt(JsonlColumns *columns, JsonlColumn *column,
+								struct JsonlNarrowing *narrowing,
+								const uint16 *rows, int count);
 
 /* Fill in these rows by shortcuts, and leave pending what those decline. */
 extern void jsonl_fill_vector(JsonlColumns *columns, JsonlColumn *column,

@@ -6,7 +6,8 @@
  *	  |     |
  *	  |   CHECK    vectors.c  all rows, where bad values are passed over
  *	  |     |
- *	  |   FILTER   filter.c   drop rows, a column at a time; then top.c
+ *	  |   FILTER   filter.c   drop rows, a column at a time; then top.c,
+ *	  |     |               and the caller's screen
  *	  |     |
  *	  |   FILL     vectors.c  the other columns, for the rows that are left
  *	  |     |
@@ -66,8 +67,7 @@ struct JsonlReader
 	uint16 selection[JSONL_BATCH_LINES];
 };
 
-/* What is passed over is counted, and a count must not depend on the filters.
- */
+/* What is passed over is counted, whatever the filters are. */
 static inline bool
 is_checked_in_every_row(const JsonlColumns *columns, const JsonlColumn *column)
 {
@@ -217,7 +217,7 @@ prepare_batch(JsonlReader *reader, const JsonlScannedLines *rows)
 	}
 	jsonl_begin_batch(&reader->columns);
 
-	if (spec->filters || spec->top ||
+	if (spec->filters || spec->top || spec->screen.keep_rows ||
 		(spec->choose_rows && reader->columns.is_lenient))
 		check_vectors(reader, count);
 	if (spec->choose_rows)
@@ -229,6 +229,9 @@ prepare_batch(JsonlReader *reader, const JsonlScannedLines *rows)
 		count = jsonl_top_filter(spec->top, &reader->columns,
 								 reader->selection, count);
 	reader->filtered -= count;
+	if (spec->screen.keep_rows)
+		count = spec->screen.keep_rows(spec->screen.argument, &reader->columns,
+									   reader->selection, count);
 	fill_vectors(reader, count);
 
 	if (rows->irregular == 0 && walk->unsettled == NIL)

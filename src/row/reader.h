@@ -29,6 +29,18 @@ typedef struct JsonlFileTest
 	bool varies; /* from one pass to the next */
 } JsonlFileTest;
 
+struct JsonlColumns;
+
+/* Drops more rows after the filters, and returns how many are left. */
+typedef struct JsonlScreen
+{
+	int (*keep_rows)(void *argument, struct JsonlColumns *columns,
+					 uint16 *rows, int count);
+	void *argument;
+	List *peeks; /* the JsonlPeeks (row/peek.h) that it takes, at needed
+					columns */
+} JsonlScreen;
+
 /* Zero is a sound default for all but "options" and "shape". */
 typedef struct JsonlReaderSpec
 {
@@ -57,6 +69,7 @@ typedef struct JsonlReaderSpec
 	JsonlFileTest file_test;
 	JsonlChooser chooser;
 	List *filters; /* JsonlFilters, in the order in which to apply them */
+	JsonlScreen screen;
 
 	/* If only the first rows in some order are wanted (row/top.h); or NULL. */
 	struct JsonlTopN *top;

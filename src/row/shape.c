@@ -221,3 +221,11 @@ jsonl_is_file_column(const JsonlShape *shape, int index)
 	}
 	return inputs != NULL;
 }
+
+bool
+jsonl_is_read_column(const JsonlShape *shape, int index)
+{
+	return index >= 0 && index < shape->count && shape->columns[index].name &&
+		   !shape->columns[index].generation &&
+		   !jsonl_is_file_column(shape, index);
+}

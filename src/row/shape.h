@@ -59,4 +59,10 @@ extern Bitmapset *jsonl_columns_in(const JsonlShape *shape, Node *expression);
 /* Whether its value is one for all of a file, and known before reading. */
 extern bool jsonl_is_file_column(const JsonlShape *shape, int index);
 
+/*
+ * Whether there is such a column, and its values come from the line or its
+ * position, and so have the reader's padding.
+ */
+extern bool jsonl_is_read_column(const JsonlShape *shape, int index);
+
 #endif

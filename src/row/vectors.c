@@ -191,16 +191,18 @@ DEFINE_LOOP(fill_floats, JSONL_AS_FLOAT8)
 DEFINE_LOOP(fill_others, column->converter->kind)
 
 /* The checks vouch for the members that are left out. */
-static void
-fill_narrowed(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
-			  int count)
+bool
+jsonl_leave_unbuilt(JsonlColumns *columns, JsonlColumn *column,
+					JsonlNarrowing *narrowing, const uint16 *rows, int count)
 {
 	const JsonlScannedLines *lines = columns->rows->batch;
-	const JsonlSpan *exact = lines->spans + column->rule.exact->slot;
+	const JsonlSpan *exact;
 	JsonlVector vector = column->vector;
-	uint16 good[JSONL_BATCH_LINES];
-	int good_count = 0;
 
+	if (!narrowing || !is_sure(columns, column) || lines->has_bad_character)
+		return false;
+	Assert(!column->is_converted);
+	exact = lines->spans + column->rule.exact->slot;
 	check_values(columns, column, rows, count);
 	for (const uint16 *row = rows; row < rows + count; row++)
 	{
@@ -209,13 +211,19 @@ fill_narrowed(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 			exact[(size_t) *row * lines->slot_count].length == 0)
 			jsonl_leave_pending(column, *row);
 		vector.values[*row] = (Datum) 0;
-		good[good_count] = *row;
-		good_count += column->states[*row] != JSONL_VALUE_PENDING;
 	}
-	jsonl_narrowing_begin(vector.narrowing, columns->rows->scan.scanner,
-						  lines);
-	if (!columns->gives_batches)
-		jsonl_build_values(vector, good, good_count);
+	jsonl_narrowing_begin(narrowing, columns->rows->scan.scanner, lines);
+	return true;
+}
+
+static void
+build_narrowed(const JsonlColumn *column, const uint16 *rows, int count)
+{
+	for (const uint16 *row = rows; row < rows + count; row++)
+	{
+		if (column->states[*row] != JSONL_VALUE_PENDING)
+			jsonl_build_values(column->vector, row, 1);
+	}
 }
 
 /* The shortcuts have taken an absent key for NULL. */
@@ -273,9 +281,9 @@ fill_from_key(JsonlColumns *columns, JsonlColumn *column, const uint16 *rows,
 
 	if (only_check)
 		check_values(columns, column, rows, count);
-	else if (column->vector.narrowing && is_sure(columns, column) &&
-			 !columns->rows->batch->has_bad_character)
-		fill_narrowed(columns, column, rows, count);
+	else if (jsonl_leave_unbuilt(columns, column, column->vector.narrowing,
+								 rows, count))
+		build_narrowed(column, rows, columns->gives_batches ? 0 : count);
 	else if (column->rule.further.count > 0)
 		fill_by_following(columns, column, rows, count);
 	else if (kind == JSONL_AS_TEXT)
