@@ -145,7 +145,8 @@ prepare_for_all_values(JsonlAggregate *aggregate, const Aggref *call)
 	if (aggregate->method == BY_DISTINCT_COUNTING)
 		aggregate->distinct = jsonl_distinct_create(type);
 	else if (aggregate->method == BY_PERCENTILE)
-		aggregate->percentile = jsonl_percentile_create(call);
+		aggregate->percentile =
+			jsonl_percentile_create(call, aggregate->parcels.context);
 }
 
 JsonlAggregate *

@@ -13,6 +13,7 @@
 #include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
+#include "utils/array.h"
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
 #include "utils/tuplestore.h"
@@ -24,6 +25,9 @@
 
 #define FEWEST_BUCKETS 4
 #define MOST_BUCKETS 4096
+
+/* Each takes passes of its own, so for more a sort is quicker. */
+#define MOST_FRACTIONS 10
 
 /* Until the end, a state's "value" is the number of its search. */
 typedef struct pg_attribute_packed() Entry
@@ -50,8 +54,10 @@ typedef struct Search
 struct JsonlPercentile
 {
 	Oid type;
-	double fraction;
+	List *fractions; /* each a pointer to a double */
+	bool gives_array;
 	bool is_continuous;
+	MemoryContext result_context;
 
 	MemoryContext context;
 	List *places;			/* of the states with values, by search */
@@ -66,34 +72,70 @@ sorted_type(const Aggref *call)
 	return llast_oid(call->aggargtypes);
 }
 
+static bool
+gives_array(const Aggref *call)
+{
+	return call->aggfnoid == F_PERCENTILE_DISC__FLOAT8_ANYELEMENT ||
+		   call->aggfnoid == F_PERCENTILE_CONT__FLOAT8_FLOAT8;
+}
+
+/* NIL unless they are a few constants from 0 to 1, in one row from 1. */
+static List *
+fractions_of(const Aggref *call)
+{
+	Const *given = linitial(call->aggdirectargs);
+	double *values;
+	int count = 1;
+	List *fractions = NIL;
+
+	if (!IsA(given, Const) || given->constisnull)
+		return NIL;
+	if (gives_array(call))
+	{
+		ArrayType *array = DatumGetArrayTypePCopy(given->constvalue);
+
+		if (ARR_NDIM(array) != 1 || ARR_LBOUND(array)[0] != 1 ||
+			ARR_DIMS(array)[0] > MOST_FRACTIONS || array_contains_nulls(array))
+			return NIL;
+		values = (double *) ARR_DATA_PTR(array);
+		count = ARR_DIMS(array)[0];
+	}
+	else
+		*(values = palloc(sizeof(double))) = DatumGetFloat8(given->constvalue);
+	for (int i = 0; i < count; i++)
+	{
+		if (!(values[i] >= 0 && values[i] <= 1))
+			return NIL;
+		fractions = lappend(fractions, &values[i]);
+	}
+	return fractions;
+}
+
 bool
 jsonl_is_plain_percentile(const Aggref *call)
 {
-	const Const *fraction;
-
-	if (call->aggfnoid != F_PERCENTILE_DISC_FLOAT8_ANYELEMENT &&
-		call->aggfnoid != F_PERCENTILE_CONT_FLOAT8_FLOAT8)
-		return false;
-	fraction = linitial(call->aggdirectargs);
-	return IsA(fraction, Const) && !fraction->constisnull &&
-		   DatumGetFloat8(fraction->constvalue) >= 0 &&
-		   DatumGetFloat8(fraction->constvalue) <= 1 &&
+	return (call->aggfnoid == F_PERCENTILE_DISC_FLOAT8_ANYELEMENT ||
+			call->aggfnoid == F_PERCENTILE_CONT_FLOAT8_FLOAT8 ||
+			gives_array(call)) &&
+		   fractions_of(call) != NIL &&
 		   jsonl_has_order_key(sorted_type(call)) &&
 		   linitial_node(SortGroupClause, call->aggorder)->sortop ==
 			   lookup_type_cache(sorted_type(call), TYPECACHE_LT_OPR)->lt_opr;
 }
 
 JsonlPercentile *
-jsonl_percentile_create(const Aggref *call)
+jsonl_percentile_create(const Aggref *call, MemoryContext result_context)
 {
 	JsonlPercentile *percentile = palloc0(sizeof(JsonlPercentile));
 	TupleDesc entries = CreateTemplateTupleDesc(1);
 
 	percentile->type = sorted_type(call);
-	percentile->fraction =
-		DatumGetFloat8(linitial_node(Const, call->aggdirectargs)->constvalue);
+	percentile->fractions = fractions_of(call);
+	percentile->gives_array = gives_array(call);
 	percentile->is_continuous =
-		call->aggfnoid == F_PERCENTILE_CONT_FLOAT8_FLOAT8;
+		call->aggfnoid == F_PERCENTILE_CONT_FLOAT8_FLOAT8 ||
+		call->aggfnoid == F_PERCENTILE_CONT__FLOAT8_FLOAT8;
+	percentile->result_context = result_context;
 	percentile->context = AllocSetContextCreate(
 		CurrentMemoryContext, "jsonl_fdw percentile", ALLOCSET_DEFAULT_SIZES);
 	TupleDescInitEntry(entries, 1, "entries", BYTEAOID, -1, 0);
@@ -228,17 +270,17 @@ take_turn(JsonlPercentile *percentile, Search *searches, int *open, int count)
 
 /* Where the result lies among so many values in order, from 0. */
 static double
-position_among(const JsonlPercentile *percentile, int64 count)
+position_among(const JsonlPercentile *percentile, double fraction, int64 count)
 {
 	if (percentile->is_continuous)
-		return percentile->fraction * (double) (count - 1);
-	return Max(ceil(percentile->fraction * (double) count) - 1, 0);
+		return fraction * (double) (count - 1);
+	return Max(ceil(fraction * (double) count) - 1, 0);
 }
 
 /* For each group, find the value at its position, rounded one way. */
 static Search *
 search_all(JsonlPercentile *percentile, const JsonlPartial *states,
-		   double (*to_rank)(double))
+		   double fraction, double (*to_rank)(double))
 {
 	int count = list_length(percentile->places);
 	Search *searches =
@@ -249,36 +291,69 @@ search_all(JsonlPercentile *percentile, const JsonlPartial *states,
 	{
 		int64 values = states[list_nth_int(percentile->places, i)].count;
 
-		searches[i] =
-			(Search){PG_INT64_MIN, PG_INT64_MAX,
-					 (int64) to_rank(position_among(percentile, values))};
+		searches[i] = (Search){
+			PG_INT64_MIN, PG_INT64_MAX,
+			(int64) to_rank(position_among(percentile, fraction, values))};
 		open[i] = i;
 	}
 	while (count > 0)
 		count = take_turn(percentile, searches, open, count);
+	pfree(open);
 	return searches;
+}
+
+/* Stores each group's at this stride. */
+static void
+find_results(JsonlPercentile *percentile, const JsonlPartial *states,
+			 double fraction, Datum *results, size_t stride)
+{
+	Search *below = search_all(percentile, states, fraction, floor);
+	Search *above = percentile->is_continuous ?
+						search_all(percentile, states, fraction, ceil) :
+						below;
+
+	for (int i = 0; i < list_length(percentile->places); i++)
+	{
+		double position =
+			position_among(percentile, fraction,
+						   states[list_nth_int(percentile->places, i)].count);
+		double share = position - floor(position);
+		double low = DatumGetFloat8(below[i].value);
+
+		results[i * stride] =
+			share == 0 ?
+				below[i].value :
+				Float8GetDatum(low +
+							   share * (DatumGetFloat8(above[i].value) - low));
+	}
+	if (above != below)
+		pfree(above);
+	pfree(below);
 }
 
 static void
 set_results(JsonlPercentile *percentile, JsonlPartial *states)
 {
-	const Search *below = search_all(percentile, states, floor);
-	const Search *above = percentile->is_continuous ?
-							  search_all(percentile, states, ceil) :
-							  below;
+	size_t width = list_length(percentile->fractions);
+	Datum *results = palloc_extended(list_length(percentile->places) * width *
+										 sizeof(Datum),
+									 MCXT_ALLOC_HUGE);
+	const TypeCacheEntry *type = lookup_type_cache(percentile->type, 0);
+	ListCell *cell;
 
-	for (int i = 0; i < list_length(percentile->places); i++)
+	foreach(cell, percentile->fractions)
+		find_results(percentile, states, *(double *) lfirst(cell),
+					 results + foreach_current_index(cell), width);
+	MemoryContextSwitchTo(percentile->result_context);
+	foreach(cell, percentile->places)
 	{
-		JsonlPartial *state = &states[list_nth_int(percentile->places, i)];
-		double position = position_among(percentile, state->count);
-		double share = position - floor(position);
-		double low = DatumGetFloat8(below[i].value);
-
-		state->value =
-			share == 0 ?
-				below[i].value :
-				Float8GetDatum(low +
-							   share * (DatumGetFloat8(above[i].value) - low));
+		states[lfirst_int(cell)].value =
+			percentile->gives_array ?
+				PointerGetDatum(construct_array(results, (int) width,
+												percentile->type, type->typlen,
+												true, type->typalign)) :
+				*results;
+		results += width;
 	}
 }
 

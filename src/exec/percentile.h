@@ -9,18 +9,18 @@
 
 typedef struct JsonlPercentile JsonlPercentile;
 
-/* Whether it is one of those, at a constant fraction of numbers or times. */
+/* Whether it is one of those, at constant fractions of numbers or times. */
 extern bool jsonl_is_plain_percentile(const Aggref *call);
 
-extern JsonlPercentile *jsonl_percentile_create(const Aggref *call);
+extern JsonlPercentile *jsonl_percentile_create(const Aggref *call,
+												MemoryContext result_context);
 
 /* Take the values, as jsonl_aggregate_advance() would. */
 extern void jsonl_percentile_add(JsonlPercentile *percentile,
 								 const JsonlBatch *batch, JsonlVector vector,
 								 JsonlPartial *states, const uint32 *places);
 
-/* Set each state's value to its result, unless "states" is NULL; forget all.
- */
+/* Set each state's value to its result, if there are states; forget all. */
 extern void jsonl_percentile_finish(JsonlPercentile *percentile,
 									JsonlPartial *states);
 

@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
@@ -89,11 +90,14 @@ call_for_times(JsonlTerm *term, JsonlVector input, const uint16 *rows,
 static JsonlVector
 make_calls(JsonlTerm *term, JsonlBatch *batch)
 {
-	JsonlVector input = jsonl_term_evaluate(linitial(term->inputs), batch);
 	MemoryContext context = term->context->ecxt_per_tuple_memory;
-	MemoryContext caller = MemoryContextSwitchTo(context);
+	MemoryContext caller;
+	JsonlVector input;
 
+	check_stack_depth();
+	input = jsonl_term_evaluate(linitial(term->inputs), batch);
 	MemoryContextReset(context);
+	caller = MemoryContextSwitchTo(context);
 	for (int i = 0; term->is_calendar && i < batch->count;
 		 i += JSONL_CALENDAR_ROWS)
 		call_for_times(term, input, batch->rows + i,
@@ -204,24 +208,108 @@ read_members(JsonlTerm *term, const JsonlBatch *batch)
 	return others.count > 0 ? evaluate_rows(term, &others) : term->results;
 }
 
+/* As in the executor, a row goes on until one input decides it. */
+static JsonlVector
+join_truths(JsonlTerm *term, JsonlBatch batch)
+{
+	bool deciding = term->kind == JSONL_TERM_OR;
+	JsonlVector results = term->results;
+	uint16 open[JSONL_BATCH_LINES];
+	ListCell *cell;
+
+	check_stack_depth();
+	for (int i = 0; i < batch.count; i++)
+		results.nulls[batch.rows[i]] = false;
+	foreach(cell, term->inputs)
+	{
+		JsonlVector truths = jsonl_term_evaluate(lfirst(cell), &batch);
+		int count = 0;
+
+		for (int i = 0; i < batch.count; i++)
+		{
+			int row = batch.rows[i];
+			bool isnull = truths.nulls[row];
+			bool is_open =
+				isnull | (DatumGetBool(truths.values[row]) != deciding);
+
+			results.values[row] = BoolGetDatum(is_open != deciding);
+			results.nulls[row] = is_open & (results.nulls[row] | isnull);
+			open[count] = (uint16) row;
+			count += is_open;
+		}
+		batch = (JsonlBatch){count, open, batch.columns};
+	}
+	return results;
+}
+
+static void
+take_branch(JsonlTerm *term, JsonlTerm *branch, JsonlBatch batch)
+{
+	JsonlVector values = jsonl_term_evaluate(branch, &batch);
+
+	for (const uint16 *row = batch.rows; row < batch.rows + batch.count; row++)
+	{
+		term->results.values[*row] = values.values[*row];
+		term->results.nulls[*row] = values.nulls[*row];
+	}
+}
+
+static JsonlVector
+choose_branches(JsonlTerm *term, JsonlBatch batch)
+{
+	uint16 open[JSONL_BATCH_LINES];
+	uint16 chosen[JSONL_BATCH_LINES];
+
+	check_stack_depth();
+	for (int test = 0; test + 1 < list_length(term->inputs); test += 2)
+	{
+		JsonlVector truths =
+			jsonl_term_evaluate(list_nth(term->inputs, test), &batch);
+		int count = 0;
+
+		for (int i = 0; i < batch.count; i++)
+		{
+			int row = batch.rows[i];
+
+			chosen[count] = open[i - count] = (uint16) row;
+			count += !truths.nulls[row] & DatumGetBool(truths.values[row]);
+		}
+		take_branch(term, list_nth(term->inputs, test + 1),
+					(JsonlBatch){count, chosen, batch.columns});
+		batch = (JsonlBatch){batch.count - count, open, batch.columns};
+	}
+	take_branch(term, llast(term->inputs), batch);
+	return term->results;
+}
+
 JsonlVector
 jsonl_term_evaluate(JsonlTerm *term, JsonlBatch *batch)
 {
-	if (term->kind == JSONL_TERM_COLUMN)
+	switch (term->kind)
 	{
-		jsonl_build_values(batch->columns[term->column], batch->rows,
-						   batch->count);
-		return batch->columns[term->column];
+		case JSONL_TERM_COLUMN:
+			jsonl_build_values(batch->columns[term->column], batch->rows,
+							   batch->count);
+			return batch->columns[term->column];
+		case JSONL_TERM_CHARACTERS:
+		case JSONL_TERM_BYTES:
+			return measure_texts(term, batch);
+		case JSONL_TERM_MEMBER:
+			return read_members(term, batch);
+		case JSONL_TERM_CALL:
+			return make_calls(term, batch);
+		case JSONL_TERM_CONSTANT:
+			return term->results;
+		case JSONL_TERM_AND:
+		case JSONL_TERM_OR:
+			return join_truths(term, *batch);
+		case JSONL_TERM_CASE:
+			return choose_branches(term, *batch);
+		case JSONL_TERM_EXPRESSION:
+			break;
 	}
-	if (term->kind == JSONL_TERM_MEMBER)
-		return read_members(term, batch);
-	if (term->texts != NIL)
-		return compare_texts(term, batch);
-	if (term->kind == JSONL_TERM_CALL)
-		return make_calls(term, batch);
-	if (term->kind == JSONL_TERM_EXPRESSION)
-		return evaluate_rows(term, batch);
-	return measure_texts(term, batch);
+	return term->texts != NIL ? compare_texts(term, batch) :
+								evaluate_rows(term, batch);
 }
 
 JsonlBatch

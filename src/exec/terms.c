@@ -24,6 +24,9 @@
 #include "row/filter.h"
 #include "row/matching.h"
 
+/* Each part that is a term of its own takes a vector. */
+#define MOST_BRANCHES 64
+
 /* The executor hashes a longer list. */
 #define MOST_TEXTS 8
 
@@ -175,7 +178,6 @@ prepare_call(JsonlTerm *term, Node *node, int position,
 
 	jsonl_check_function(function, OBJECT_FUNCTION);
 	term->kind = JSONL_TERM_CALL;
-	term->is_padded = false;
 	term->inputs = list_make1(input);
 	term->call = jsonl_prepare_call(function, list_length(arguments),
 									exprInputCollation(node));
@@ -236,8 +238,6 @@ prepare_expression(JsonlTerm *term, Expr *expression,
 					   -1;
 	ListCell *cell;
 
-	check_stack_depth();
-
 	term->context = CreateExprContext(source->estate);
 	if (inputs.takes_members)
 		prepare_texts(term, (Node *) expression, &inputs);
@@ -249,6 +249,7 @@ prepare_expression(JsonlTerm *term, Expr *expression,
 	if (!term->by_value)
 		term->result_context = AllocSetContextCreate(
 			CurrentMemoryContext, "jsonl_fdw term", ALLOCSET_DEFAULT_SIZES);
+	term->is_padded = true;
 	term->expression = ExecInitExpr(
 		(Expr *) replace_inputs((Node *) expression, &inputs), NULL);
 	term->context->ecxt_outertuple =
@@ -259,25 +260,82 @@ prepare_expression(JsonlTerm *term, Expr *expression,
 			lappend(term->inputs, jsonl_term_create(lfirst(cell), source));
 }
 
+/*
+ * The parts of AND, OR or CASE, which can each be a term for the rows that
+ * reach it.  NIL for anything else, or if one might cut the batch short.
+ */
+static List *
+branches_of(Node *node, JsonlTermKind *kind)
+{
+	const CaseExpr *choice = (CaseExpr *) node;
+	List *branches = NIL;
+	ListCell *cell;
+
+	*kind = is_andclause(node) ? JSONL_TERM_AND :
+			is_orclause(node)  ? JSONL_TERM_OR :
+								 JSONL_TERM_CASE;
+	if (*kind != JSONL_TERM_CASE)
+		return ((BoolExpr *) node)->args;
+	if (!IsA(node, CaseExpr) || choice->arg)
+		return NIL;
+	foreach(cell, choice->args)
+		branches =
+			lappend(lappend(branches, lfirst_node(CaseWhen, cell)->expr),
+					lfirst_node(CaseWhen, cell)->result);
+	branches = lappend(branches, choice->defresult);
+	foreach(cell, branches)
+	{
+		if (!IsA(lfirst(cell), Const) && !get_typbyval(exprType(lfirst(cell))))
+			return NIL;
+	}
+	return branches;
+}
+
+static void
+prepare_constant(JsonlTerm *term, const Const *constant)
+{
+	term->kind = JSONL_TERM_CONSTANT;
+	for (int row = 0; row < JSONL_BATCH_LINES; row++)
+	{
+		term->results.values[row] =
+			jsonl_sign_extended(term->type, constant->constvalue);
+		term->results.nulls[row] = constant->constisnull;
+	}
+}
+
 JsonlTerm *
 jsonl_term_create(Expr *expression, const JsonlBatchSource *source)
 {
 	JsonlTerm *term = palloc0(sizeof(JsonlTerm));
 	Var *column = direct_column((Node *) expression, source, &term->kind);
+	List *branches;
+	ListCell *cell;
 
 	Assert(!contain_volatile_functions((Node *) expression));
+	check_stack_depth();
 	term->type = exprType((Node *) expression);
 	get_typlenbyval(term->type, &term->length, &term->by_value);
-	term->is_padded = !column || text_column(expression, source) != NULL;
-	if (!column)
+	term->is_padded = text_column(expression, source) != NULL;
+	if (!column || term->kind != JSONL_TERM_COLUMN)
+		term->results = jsonl_make_vector();
+	if (column)
+		term->column = column->varattno - 1;
+	else if (IsA(expression, Const))
+		prepare_constant(term, (Const *) expression);
+	else if ((branches = branches_of((Node *) expression, &term->kind)) !=
+				 NIL &&
+			 list_length(branches) <= MOST_BRANCHES)
+	{
+		foreach(cell, branches)
+			term->inputs =
+				lappend(term->inputs, jsonl_term_create(lfirst(cell), source));
+	}
+	else
 	{
 		column = jsonl_member_column((Node *) expression, &term->member);
+		term->column = column ? column->varattno - 1 : -1;
 		term->kind = column ? JSONL_TERM_MEMBER : JSONL_TERM_EXPRESSION;
 		prepare_expression(term, expression, source);
 	}
-	if (column)
-		term->column = column->varattno - 1;
-	if (term->kind != JSONL_TERM_COLUMN)
-		term->results = jsonl_make_vector();
 	return term;
 }

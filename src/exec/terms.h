@@ -15,6 +15,10 @@ typedef enum JsonlTermKind
 	JSONL_TERM_BYTES,
 	JSONL_TERM_MEMBER, /* of jsonb; an expression where that is not plain */
 	JSONL_TERM_CALL,   /* over one input and constants */
+	JSONL_TERM_CONSTANT,
+	JSONL_TERM_AND,
+	JSONL_TERM_OR,
+	JSONL_TERM_CASE, /* its inputs are each test and result, and the default */
 	JSONL_TERM_EXPRESSION
 } JsonlTermKind;
 

@@ -229,8 +229,9 @@ add_parallel_paths(const JsonlGrouping *whole, int workers)
 /*
  * The node can give final results itself, where keys compare by their bytes.
  * Only the executor's own node puts several HAVING clauses in order.
+ * False if it cannot.
  */
-static void
+static bool
 add_whole_paths(JsonlGrouping aggregation, const GroupPathExtraData *grouping,
 				int workers)
 {
@@ -246,22 +247,27 @@ add_whole_paths(JsonlGrouping aggregation, const GroupPathExtraData *grouping,
 		(keys == NIL &&
 		 (root->parse->groupClause != NIL || root->numOrderedAggs == 0)) ||
 		!compares_bytes(keys, grouping->targetList))
-		return;
+		return false;
 	aggregation.target = parts_of(root, results, grouping->havingQual);
 	if (!examine_grouping(&aggregation, grouping))
-		return;
+		return false;
 	foreach(cell, aggregation.target->exprs)
 	{
 		const Aggref *call = lfirst(cell);
 
 		if (IsA(call, Aggref) &&
 			!compares_bytes(call->aggdistinct, call->args))
-			return;
+			return false;
 	}
+
+	/* Guesses at the number of values would make sorting them look cheap. */
+	if (root->numOrderedAggs > 0)
+		aggregation.output->pathlist = NIL;
 
 	add_with_results(&aggregation, jsonl_aggregate_path(&aggregation, 0));
 	if (workers > 0)
 		add_parallel_paths(&aggregation, workers);
+	return true;
 }
 
 void
@@ -293,9 +299,8 @@ jsonl_get_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 		output->consider_parallel && can_workers_join(aggregation.joins) ?
 			jsonl_parallel_workers(root, input) :
 			0;
-	if (!is_partial)
-		add_whole_paths(aggregation, grouping, workers);
-	if (!can_split(root, grouping))
+	if ((!is_partial && add_whole_paths(aggregation, grouping, workers)) ||
+		!can_split(root, grouping))
 		return;
 	if (!is_partial)
 		aggregation.target = as_partial(

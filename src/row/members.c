@@ -106,8 +106,10 @@ jsonl_member_column(Node *expression, JsonlMember *member)
 		return NULL;
 	member->type = exprType(expression);
 	member->is_cast = part != expression;
+	if (member->type == TIMESTAMPTZOID)
+		member->converter = jsonl_converter_create(TIMESTAMPTZOID, -1, NULL);
 	return member->type == TEXTOID || member->type == BOOLOID ||
-				   member->type == FLOAT8OID ||
+				   member->type == FLOAT8OID || member->converter ||
 				   jsonl_is_integer_type(member->type) ?
 			   column :
 			   NULL;
@@ -187,6 +189,9 @@ jsonl_read_member(const JsonlMember *member, JsonlVector vector,
 				is_read = jsonl_is_absent(path, found.text, spans);
 			else if (*json.start == 'n')
 				is_read = member->type == TEXTOID;
+			else if (member->converter)
+				is_read = jsonl_timestamp_shortcut(member->converter, json,
+												   &results.values[row]);
 			else
 				is_read = read_scalar(found.conversion, member->type, json,
 									  &results.values[row]);

@@ -11,7 +11,8 @@
 typedef struct JsonlMember
 {
 	List *keys;
-	Oid type; /* text, boolean, double precision or an integer */
+	Oid type; /* text, boolean, double precision, an integer or timestamptz */
+	struct JsonlConverter *converter; /* for the last */
 	bool is_cast;
 	bool is_test;
 	JsonlText wanted; /* the JSON of a scalar; empty if any value passes */
