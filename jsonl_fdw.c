@@ -33,6 +33,7 @@ _PG_init(void)
 	jsonl_register_aggregate_node();
 	RegisterCustomScanMethods(&jsonl_function_scan_methods);
 	jsonl_install_planner_hooks();
+	jsonl_install_join_hook();
 	jsonl_install_copy_hook();
 }
 

@@ -11,9 +11,9 @@
  * trade rows by their keys, and each finishes some of the groups.
  *
  * Partial results are as a parallel worker's.  One group may come many times:
- * whenever memory is full, and for keys that are equal but differ in their
- * bytes.  With final results each comes once, so keys, and the arguments of
- * count(DISTINCT), must be equal only where their bytes are.
+ * whenever memory or its parcels are full, and for keys that are equal but
+ * differ in their bytes.  With final results each comes once, so keys, and the
+ * arguments of count(DISTINCT), must be equal only where their bytes are.
  *
  * Each expression is evaluated for just the rows for which the executor would
  * evaluate it, but for many rows in turn.  So none may be volatile.

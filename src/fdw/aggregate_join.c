@@ -13,8 +13,10 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
 #include "utils/fmgroids.h"
@@ -26,6 +28,17 @@
 #include "fdw/fdw.h"
 #include "fdw/plan.h"
 #include "row/member_keys.h"
+
+/* A join relation's fdw_private, if the node can make it by look-ups. */
+typedef struct Lookups
+{
+	const void *mark; /* an address of ours, as others may use that field */
+	RelOptInfo *table;
+	List *joins;
+	double outer_rows; /* of the last */
+} Lookups;
+
+static set_join_pathlist_hook_type next_join_hook;
 
 static bool
 is_our_table(const RelOptInfo *rel)
@@ -103,7 +116,7 @@ static bool
 add_key(JsonlJoin *join, const RestrictInfo *clause)
 {
 	const OpExpr *equality = (OpExpr *) clause->clause;
-	bool is_reversed = bms_is_subset(clause->left_relids, join->other->relids);
+	bool is_reversed = bms_equal(clause->left_relids, join->other->relids);
 	Node *outer = list_nth(equality->args, is_reversed);
 	Node *inner = list_nth(equality->args, !is_reversed);
 
@@ -119,89 +132,101 @@ add_key(JsonlJoin *join, const RestrictInfo *clause)
 								equality->inputcollid);
 }
 
-static JsonlJoin *
-lookup_for(PlannerInfo *root, const HashPath *path)
+static bool
+is_key_clause(const RestrictInfo *clause, const RelOptInfo *inner)
 {
-	const JoinPath *hashed = &path->jpath;
-	List *others =
-		list_difference_ptr(hashed->joinrestrictinfo, path->path_hashclauses);
-	JsonlJoin *join = palloc0(sizeof(JsonlJoin));
-	ListCell *cell;
-
-	join->other = hashed->innerjoinpath->parent;
-	join->type = hashed->jointype;
-
-	if (!(join->type == JOIN_INNER || join->type == JOIN_LEFT ||
-		  join->type == JOIN_SEMI || join->type == JOIN_ANTI) ||
-		!is_small(root, join->other))
-		return NULL;
-	foreach(cell, path->path_hashclauses)
-	{
-		if (!add_key(join, lfirst(cell)))
-			return NULL;
-	}
-
-	/* Rows that are made unique by just the keys give one match at most. */
-	if (IsA(hashed->innerjoinpath, UniquePath))
-	{
-		if (list_difference(((UniquePath *) hashed->innerjoinpath)->uniq_exprs,
-							join->inner_keys) != NIL)
-			return NULL;
-		join->type = JOIN_SEMI;
-	}
-
-	/* The keys alone must decide whether a row has a match. */
-	foreach(cell, others)
-	{
-		if (join->type == JOIN_SEMI ||
-			!RINFO_IS_PUSHED_DOWN(lfirst_node(RestrictInfo, cell),
-								  hashed->path.parent->relids))
-			return NULL;
-	}
-	join->conditions =
-		extract_actual_clauses(jsonl_in_order_of_testing(root, others), false);
-	return join;
+	return clause->can_join && OidIsValid(clause->hashjoinoperator) &&
+		   (bms_equal(clause->left_relids, inner->relids) ||
+			bms_equal(clause->right_relids, inner->relids));
 }
 
-/* Stand in for the hash joins that the planner has found best. */
-static List *
-find_lookups(PlannerInfo *root, const Path *path, RelOptInfo **table)
+/* The keys alone must decide whether a row has a match. */
+static JsonlJoin *
+lookup_for(PlannerInfo *root, const RelOptInfo *joined, RelOptInfo *inner,
+		   JoinType type, List *clauses)
 {
-	List *joins = NIL;
+	JsonlJoin *join = palloc(sizeof(JsonlJoin));
+	ListCell *cell;
 
-	for (;;)
+	*join = (JsonlJoin){.other = inner, .type = type};
+	foreach(cell, jsonl_in_order_of_testing(root, clauses))
 	{
-		JsonlJoin *join;
+		RestrictInfo *clause = lfirst(cell);
+		bool decides_match =
+			IS_OUTER_JOIN(type) ?
+				!RINFO_IS_PUSHED_DOWN(clause, joined->relids) :
+				type == JOIN_SEMI;
 
-		if (IsA(path, ProjectionPath))
-			path = ((ProjectionPath *) path)->subpath;
-		else if (IsA(path, GatherPath))
-			path = ((GatherPath *) path)->subpath;
-		else if (IsA(path, HashPath) &&
-				 (join = lookup_for(root, (HashPath *) path)) != NULL)
+		if ((decides_match || type == JOIN_INNER) &&
+			is_key_clause(clause, inner))
 		{
-			joins = lcons(join, joins);
-			path = ((JoinPath *) path)->outerjoinpath;
+			if (!add_key(join, clause))
+				return NULL;
 		}
+		else if (decides_match)
+			return NULL;
 		else
-			break;
+			join->conditions = lappend(join->conditions, clause->clause);
 	}
-	*table = path->parent;
-	return is_our_table(*table) && !IsA(path, UniquePath) ? joins : NIL;
+	return join->outer_keys != NIL ? join : NULL;
+}
+
+static Lookups *
+lookups_of(const RelOptInfo *rel)
+{
+	Lookups *lookups =
+		IS_JOIN_REL(rel) && !rel->fdwroutine ? rel->fdw_private : NULL;
+
+	return lookups && lookups->mark == &next_join_hook ? lookups : NULL;
+}
+
+/* Of the ways to a join, keep that with the fewest rows to look up last. */
+static void
+note_join(PlannerInfo *root, RelOptInfo *joined, RelOptInfo *outer,
+		  RelOptInfo *inner, JoinType type, JoinPathExtraData *extra)
+{
+	const Lookups *before = lookups_of(outer);
+	const Lookups *rival = lookups_of(joined);
+	Lookups *lookups;
+	JsonlJoin *join;
+
+	if (next_join_hook)
+		next_join_hook(root, joined, outer, inner, type, extra);
+	if (!enable_hashjoin ||
+		!(root->parse->hasAggs || root->parse->groupClause != NIL) ||
+		!(before || is_our_table(outer)) || joined->fdwroutine ||
+		(rival ? rival->outer_rows <= outer->rows :
+				 joined->fdw_private != NULL) ||
+		!(type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_SEMI ||
+		  type == JOIN_ANTI) ||
+		!is_small(root, inner) ||
+		!(join = lookup_for(root, joined, inner, type, extra->restrictlist)))
+		return;
+	joined->fdw_private = lookups = palloc(sizeof(Lookups));
+	*lookups = (Lookups){
+		&next_join_hook, before ? before->table : outer,
+		lappend(before ? list_copy(before->joins) : NIL, join), outer->rows};
+}
+
+void
+jsonl_install_join_hook(void)
+{
+	next_join_hook = set_join_pathlist_hook;
+	set_join_pathlist_hook = note_join;
 }
 
 List *
 jsonl_find_joins(PlannerInfo *root, const RelOptInfo *joined,
 				 RelOptInfo **table)
 {
-	List *joins;
+	const Lookups *lookups = lookups_of(joined);
 
 	if (joined->reloptkind != RELOPT_JOINREL || joined->lateral_relids)
 		return NIL;
-	joins = find_unnesting(root, joined, table);
-	return joins != NIL ?
-			   joins :
-			   find_lookups(root, joined->cheapest_total_path, table);
+	if (!lookups)
+		return find_unnesting(root, joined, table);
+	*table = lookups->table;
+	return lookups->joins;
 }
 
 List *

@@ -175,7 +175,8 @@ path_over(const JsonlGrouping *aggregation, Path *below, double rows,
 	path->rows = Min(aggregation->groups, rows);
 	path->startup_cost = below->total_cost + rows * aggregation->row_cost;
 	foreach(cell, inner_paths)
-		path->startup_cost += ((Path *) lfirst(cell))->total_cost;
+		path->startup_cost += ((Path *) lfirst(cell))->total_cost +
+							  ((Path *) lfirst(cell))->rows * cpu_tuple_cost;
 	if (path->parallel_aware)
 	{
 		path->rows =

@@ -27,6 +27,7 @@ extern void jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel);
 
 /* aggregate_node.c */
 extern void jsonl_register_aggregate_node(void);
+extern void jsonl_install_join_hook(void);
 
 /* foreign_scan.c, at execution */
 extern void jsonl_begin_scan(ForeignScanState *node, int flags);

@@ -51,8 +51,7 @@ typedef struct JsonlSpan
 /* Consecutive lines of one chunk, blank and malformed ones included. */
 typedef struct JsonlScannedLines
 {
-	const char
-		*text; /* the chunk's or its repaired copy's; spans point here */
+	const char *text; /* the chunk, or its repaired copy, for the spans */
 	const uint32_t *input_start; /* like "start", in the chunk as it was fed */
 	int count;
 	int irregular;			 /* how many are not JSONL_OK */

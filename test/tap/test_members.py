@@ -1,6 +1,7 @@
 """jsonb that is built in part, against the same in an ordinary table."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from test_pushdown import PARALLEL
 class Members(ClusterTest):
     KEYS = ["a", "b", "ab", "0", "", "é"]
     SCALARS = '1|-7|-0|0.0|7.0|1e2|1.50|40000|3000000000|null|true|false|NaN|"a"|"7"'
-    SCALARS += '|"b\\n"|"}"|"t"'
+    SCALARS += '|"b\\n"|"}"|"t"|"\\u0061"'
 
     def value(self, depth):
         choice = self.random.random() if depth > 0 else 1
@@ -48,6 +49,10 @@ class Members(ClusterTest):
     def use(self, whole):
         key, keys = self.operands()
         contained = quote(self.value(2).replace("NaN", "1"))
+        if self.random.random() < 0.6:
+            scalar = self.value(0).replace("NaN", '"NaN"')
+            inner = self.random.choice([scalar, scalar, f"{{{self.key()}:{scalar}}}"])
+            contained = quote(f"{{{self.key()}:{inner}}}")
         return self.part(whole) + self.random.choice(
             [
                 *(f" ->> {key}", f" ->> {key}", f" #>> {keys}", f" -> {key}"),
@@ -101,7 +106,24 @@ class Members(ClusterTest):
             f"jsonb_array_elements({array}) e WHERE {condition} GROUP BY 1"
         )
 
+    def condition(self):
+        key = self.operands()[0]
+        text = f"{self.part('t.j')} ->> {key}"
+        use = self.use("t.j")
+        tests = [f"{text} = 'a'", f"{text} IN ('1', '0', '100')", f"{text} ~ '^t|7'"]
+        tests.append(use if re.search(r" (\?|@>) [^)]*$", use) else f"{use} IS NULL")
+        return self.random.choice([*tests, tests[-1], tests[-1], "n < 9"])
+
+    def search(self):
+        selected = self.random.choice(["n, j", "count(*)", f"n, {self.use('t.j')}"])
+        joint = self.random.one_of("AND|OR|AND NOT|OR NOT")
+        test = f"({self.condition()}) {joint} ({self.condition()})"
+        test = self.random.choice([test, self.condition()])
+        return f"SELECT {selected} FROM $table t WHERE {test}"
+
     def query(self):
+        if self.random.random() < 0.3:
+            return self.search()
         if self.random.random() < 0.25:
             return self.unnesting()
         if self.random.random() < 0.3:
@@ -176,8 +198,8 @@ class Members(ClusterTest):
         twins |= {"lines": "stored", "parent": "stored", "computed": "stored_computed"}
         self.session.execute("SET work_mem = '64kB'")
         plans = []
-        for number in range(500):
-            if number == 460:
+        for number in range(700):
+            if number == 640:
                 self.session.execute(PARALLEL)
             table = self.random.choice(["lines", *twins])
             self.twin = twins[table]
@@ -187,3 +209,17 @@ class Members(ClusterTest):
             plans.append(str(self.rows(f"EXPLAIN VERBOSE {query}", table)))
         self.assertGreater(sum("Built in Part" in plan for plan in plans), 100)
         self.assertGreater(sum("Unnests" in plan for plan in plans), 30)
+
+    def test_times(self):
+        times = '"2024-01-31T05:30:00.1234565+05:30"|"2024-03-10 02:30"|"31 Jan 2024"|'
+        times += '"2024-01-31"|"\\u0032024-01-31T00:00Z"|"infinity"|20240131|null'
+        lines = "".join(f'{{"j":{{"t":{time}}}}}\n' for time in times.split("|"))
+        self.node.create_table("times", "j jsonb", filename=self.node.write("t", lines))
+        self.session = self.node.connect()
+        self.session.execute(
+            "SET timezone = 'America/New_York'; CREATE TABLE stored_times AS TABLE times"
+        )
+        query = "SELECT t::text, n FROM (SELECT (j ->> 't')::timestamptz t, count(*) n "
+        query += "FROM $table GROUP BY 1) q"
+        self.assertEqual(len(self.rows(query, "times")), 6)
+        self.assertEqual(self.rows(query, "times"), self.rows(query, "stored_times"))

@@ -83,7 +83,10 @@ class Pushdown(ClusterTest):
         self.session.execute(f"SET jsonl_fdw.enable_{self.kind}_pushdown = {setting}")
         self.session.notices.clear()
         rows = Counter(self.session.execute(query).fetchall())
-        return rows, sorted(self.session.notices)
+
+        # With one side empty, a join may leave the other unread.
+        is_join = "JOIN" in query or "EXISTS" in query
+        return rows, [] if is_join else sorted(self.session.notices)
 
     def compare(self, query):
         """The same rows and the same total of rejected lines, either way."""
@@ -126,13 +129,27 @@ class Pushdown(ClusterTest):
                 f"{constants[0]} {operator} {column}",
                 f"{column} {pick('IN|NOT IN')} ({', '.join(constants)})",
                 f"{column} {pick('IS NULL|IS NOT NULL')}",
-                f"{pick('s|s|v|c')} {pick('LIKE|NOT LIKE')} {self.pattern()}",
+                f"{pick('s|s|v|c')} {pick('LIKE|NOT LIKE|ILIKE')} {self.pattern()}",
                 pick("b|NOT b|id % 3 = 0|id < 1500"),
             ]
         )
 
     def conditions(self):
         return " AND ".join(self.condition() for _ in range(self.random.randint(1, 2)))
+
+    def branches(self):
+        """The division fails for any row that gets past its guard wrongly."""
+        a, b, c = (self.condition() for _ in range(3))
+        return self.random.choice(
+            [
+                f"({a} OR {b})",
+                f"({a} AND {b} OR {c})",
+                f"(({a} OR {b}) AND {c} OR id = 7)",
+                f"(({a} OR {b}) IS NOT TRUE)",
+                f"(i2 = 0 OR 100 / i2 > 5 AND {a})",
+                f"CASE WHEN {a} THEN {b} WHEN i2 <> 0 THEN 100 / i2 > 5 END",
+            ]
+        )
 
 
 def with_null_for_bad(type):
@@ -165,6 +182,28 @@ class Filters(Pushdown):
 
     def test_nondeterministic_collation(self):
         self.compare_caseless("SELECT id FROM $table WHERE ci = 'A'")
+
+    def test_branches(self):
+        for _ in range(150):
+            selected = self.random.one_of("id|id, s, i8|count(*), max(s)")
+            other = self.random.choice(["true", self.condition(), self.branches()])
+            self.compare(
+                f"SELECT {selected} FROM $table WHERE {self.branches()} AND {other}"
+            )
+
+    def test_dropped_rows_are_not_converted(self):
+        lines = [f'{{"a":{n},"j":{{"k":"{n}"}},"b":"x"}}\n' for n in range(2000)]
+        lines[700] = lines[700].replace('"x"', "5")
+        path = self.node.write("b.jsonl", "".join(lines))
+        self.node.create_table("mostly_bad", "a int, j jsonb, b int", filename=path)
+        for test in (
+            "a = 700 OR a < 0",
+            "j ->> 'k' = '700'",
+            "(j ->> 'k') LIKE '700%'",
+            """j @> '{"k": "700"}'""",
+        ):
+            found = self.session.execute(f"SELECT * FROM mostly_bad WHERE {test}")
+            self.assertEqual(found.fetchall(), [(700, {"k": "700"}, 5)])
 
     def test_first_rows_in_order(self):
         pick = self.random.one_of
@@ -230,6 +269,8 @@ class Aggregates(Pushdown):
                 f"{pick('min|max')}({pick('d|ts|tz|s|v|upper(s)|half')})",
                 f"{pick('min|max')}({pick('f4|f8')}) + 0",
                 f"{pick('bool_and|bool_or')}(b)",
+                f"sum(({self.branches()})::int)",
+                f"sum(CASE WHEN {self.condition()} THEN i2 WHEN b THEN -1 END)",
             ]
         )
         if self.random.random() < 0.25 and not call.endswith("+ 0"):
@@ -239,6 +280,7 @@ class Aggregates(Pushdown):
     def query(self, keys=None):
         """Keys that are equal may differ in spelling, so they are not shown."""
         choices = [*COLUMNS, *TEXTS, "id % 700", "length(s)", "s || v", "i4 > 0"]
+        choices.append("CASE WHEN b THEN 'yes' WHEN i2 > 0 THEN repeat('no', 9) END")
         keys = keys or self.random.sample(choices, self.random.randint(0, 3))
         calls = [self.aggregate() for _ in range(self.random.randint(1, 5))]
         query = f"SELECT {', '.join(calls)}, sum(id) FROM $table"
@@ -350,17 +392,60 @@ class Aggregates(Pushdown):
 
     def test_percentiles(self):
         pick = self.random.one_of
-        for _ in range(80):
+        for number in range(100):
+            if number == 60:
+                self.session.execute(PARALLEL)
             self.session.execute(f"SET work_mem = '{pick('64kB|4MB')}'")
             value = pick("id|half|i2|i8|f8 + 0|f4 + 0::real|i4 * 1.0::float8|-id % 37")
             kind = pick("disc|cont")
             if kind == "disc" and self.random.random() < 0.3:
                 value = pick("d|tz|b|id DESC")
             fraction = pick(f"0|1|0.5|0.95|{self.random.random()}")
+            if self.random.random() < 0.3:
+                fraction = pick(f"ARRAY[0.9, {fraction}, 0.1]|ARRAY[{fraction}, NULL]")
             call = f"percentile_{kind}({fraction}) WITHIN GROUP (ORDER BY {value})"
             key = pick("id % 3|id % 400|id % 1500|s")
             groups = pick(f"|GROUP BY {key}|GROUP BY {key}")
             self.compare(f"SELECT ({call})::text, sum(id) FROM $table {groups}")
+        self.assert_most_plans_have("JsonlAggregate")
+
+    def test_parcels_of_values(self):
+        self.session.execute(PARALLEL)
+        calls = (
+            "count(DISTINCT id / 2), count(DISTINCT s), count(DISTINCT u), count(v), "
+            "count(DISTINCT repeat((id % 900)::text, 300)) FILTER (WHERE b), "
+            "percentile_cont(0.3) WITHIN GROUP (ORDER BY half) FILTER (WHERE i2 > 0)"
+        )
+        for memory in "64kB", "4MB":
+            self.session.execute(f"SET work_mem = '{memory}'")
+            self.compare(f"SELECT {calls} FROM $table")
+            for key in "b", "id % 1100":
+                self.compare(f"SELECT {key}, {calls} FROM $table GROUP BY 1")
+        for plan in self.plans:
+            self.assertRegex(plan, "JsonlAggregate.*Gather.*JsonlAggregate")
+
+    def test_times_that_lie_close(self):
+        """Newfoundland's clocks went back at 00:01, and Monrovia's on by seconds."""
+        lines = []
+        for start in 1289097000, 63593000, -1, 1700000000, -4000000000:
+            for _ in range(1500):
+                start += self.random.choice([0, 0.001, 0.05, 0.05, 0.4, -0.2])
+                lines.append(f'{{"t":{start:.3f}}}\n')
+        lines[4000:4000] = ["{}\n", '{"t":"infinity"}\n']
+        self.node.create_table(
+            "times", "t float8", filename=self.node.write("t.jsonl", "".join(lines))
+        )
+        calls = [f"date_trunc('{unit}', $t)" for unit in ("second", "minute", "day")]
+        calls += [f"extract({unit} FROM $t)" for unit in ("second", "minute", "dow")]
+        calls += ["date_part('hour', $t)", "date_bin('7 s', $t, '2001-01-01')"]
+        for zone in "UTC", "America/St_Johns", "Africa/Monrovia":
+            self.session.execute(f"SET timezone = '{zone}'")
+            for call in *calls, "$t::date":
+                for time in "to_timestamp(t)", "to_timestamp(t)::timestamp":
+                    self.compare(
+                        f"SELECT k::text, n FROM (SELECT {call.replace('$t', time)} k, "
+                        "count(*) n FROM times GROUP BY 1) q"
+                    )
         self.assert_most_plans_have("JsonlAggregate")
 
     def test_rescans(self):
