@@ -44,7 +44,7 @@ struct JsonlDistinct
 	bool by_value;
 
 	MemoryContext context;
-	Pair *pairs; /* by the top "bits" of their hashes; or NULL */
+	Pair *pairs; /* by the top "bits" of their hashes */
 	int bits;
 	uint32 count;
 	char *bytes; /* of the values by reference, each after a uint32 length */
@@ -56,6 +56,18 @@ struct JsonlDistinct
 	Datum places[JSONL_BATCH_LINES];
 	bool no_nulls[JSONL_BATCH_LINES];
 };
+
+static void
+forget_pairs(JsonlDistinct *distinct)
+{
+	MemoryContextReset(distinct->context);
+	distinct->bits = FIRST_BITS;
+	distinct->pairs =
+		MemoryContextAllocZero(distinct->context, sizeof(Pair) << FIRST_BITS);
+	distinct->bytes = MemoryContextAlloc(distinct->context, 0);
+	distinct->count = distinct->bytes_used = distinct->bytes_room = 0;
+	distinct->is_closed = false;
+}
 
 JsonlDistinct *
 jsonl_distinct_create(Oid type)
@@ -69,6 +81,7 @@ jsonl_distinct_create(Oid type)
 		list_make2(makeVar(1, PLACE + 1, INT8OID, -1, InvalidOid, 0),
 				   makeVar(1, VALUE + 1, type, -1, InvalidOid, 0)),
 		NIL);
+	forget_pairs(distinct);
 	return distinct;
 }
 
@@ -82,10 +95,9 @@ hash_pair(uint64 word, uint32 place)
 static void
 grow(JsonlDistinct *distinct)
 {
-	const Pair *old = distinct->pairs;
-	size_t old_size = old ? (size_t) 1 << distinct->bits : 0;
-	int bits =
-		old ? distinct->bits + (distinct->bits < 17 ? 2 : 1) : FIRST_BITS;
+	Pair *old = distinct->pairs;
+	size_t old_size = (size_t) 1 << distinct->bits;
+	int bits = distinct->bits + (distinct->bits < 17 ? 2 : 1);
 	size_t mask = ((size_t) 1 << bits) - 1;
 	Pair *pairs =
 		MemoryContextAllocExtended(distinct->context, sizeof(Pair) << bits,
@@ -104,8 +116,7 @@ grow(JsonlDistinct *distinct)
 			at = (at + 1) & mask;
 		pairs[at] = old[i];
 	}
-	if (old)
-		pfree(distinct->pairs);
+	pfree(old);
 	distinct->pairs = pairs;
 	distinct->bits = bits;
 }
@@ -115,7 +126,7 @@ static void
 make_room(JsonlDistinct *distinct)
 {
 	size_t limit = Min(get_hash_memory_limit(), MOST_MEMORY);
-	size_t size = distinct->pairs ? (size_t) 1 << distinct->bits : 0;
+	size_t size = (size_t) 1 << distinct->bits;
 	size_t used = size * sizeof(Pair) + distinct->bytes_used;
 	bool has_room = distinct->count + JSONL_BATCH_LINES <= size / 4 * 3;
 
@@ -134,11 +145,7 @@ keep_bytes(JsonlDistinct *distinct, JsonlText bytes)
 	if (distinct->bytes_used > distinct->bytes_room)
 	{
 		distinct->bytes_room = distinct->bytes_used * 2;
-		distinct->bytes =
-			distinct->bytes ?
-				repalloc_huge(distinct->bytes, distinct->bytes_room) :
-				MemoryContextAllocHuge(distinct->context,
-									   distinct->bytes_room);
+		distinct->bytes = repalloc_huge(distinct->bytes, distinct->bytes_room);
 	}
 	*(uint32 *) (distinct->bytes + at) = (uint32) bytes.length;
 	memcpy(distinct->bytes + at + sizeof(uint32), bytes.start, bytes.length);
@@ -239,16 +246,6 @@ jsonl_distinct_add(JsonlDistinct *distinct, const JsonlBatch *batch,
 		pairs.count += !vector.nulls[row];
 	}
 	count_new_pairs(distinct, &pairs, states);
-}
-
-static void
-forget_pairs(JsonlDistinct *distinct)
-{
-	MemoryContextReset(distinct->context);
-	distinct->pairs = NULL;
-	distinct->bytes = NULL;
-	distinct->count = distinct->bytes_used = distinct->bytes_room = 0;
-	distinct->is_closed = false;
 }
 
 void

@@ -316,41 +316,46 @@ renumber(Node *node, void *argument)
 							var->vartype, var->vartypmod, var->varcollid, 0);
 }
 
-List *
-jsonl_join_items(const RelOptInfo *table, const List *joins, List *outputs)
+/* The joins' columns are numbered on from the table's. */
+static Node *
+renumber_all(const RelOptInfo *table, const List *joins, Node *node)
 {
-	List *items = list_make1(outputs);
 	Numbering numbering = {NULL, table->max_attr + 1};
-	List *other_sides = NIL;
 	ListCell *cell;
 
 	foreach(cell, joins)
 	{
-		const JsonlJoin *join = lfirst(cell);
-
-		items = lappend(items, list_make3(join->conditions, join->array,
-										  join->outer_keys));
+		numbering.join = lfirst(cell);
+		node = renumber(node, &numbering);
+		numbering.first_attno +=
+			list_length(numbering.join->other->reltarget->exprs);
 	}
+	return node;
+}
+
+List *
+jsonl_join_items(const RelOptInfo *table, const List *joins, List *outputs)
+{
+	List *items = list_make1(renumber_all(table, joins, (Node *) outputs));
+	int first_attno = table->max_attr + 1;
+	ListCell *cell;
+
+	fix_opfuncids((Node *) items);
 	foreach(cell, joins)
 	{
-		const JsonlJoin *join = numbering.join = lfirst(cell);
+		const JsonlJoin *join = lfirst(cell);
+		List *item = (List *) renumber_all(
+			table, joins,
+			(Node *) list_make3(join->conditions, join->array,
+								join->outer_keys));
 
-		items = (List *) renumber((Node *) items, &numbering);
-		other_sides = lappend(other_sides,
-							  list_make3(renumber((Node *) join->inner_keys,
-												  &(Numbering){join, 1}),
-										 makeInteger(join->type),
-										 makeInteger(numbering.first_attno)));
-		numbering.first_attno += list_length(join->other->reltarget->exprs);
+		item = lappend(
+			item, renumber((Node *) join->inner_keys, &(Numbering){join, 1}));
+		fix_opfuncids((Node *) item);
+		item = lappend(lappend(item, makeInteger(join->type)),
+					   makeInteger(first_attno));
+		items = lappend(items, item);
+		first_attno += list_length(join->other->reltarget->exprs);
 	}
-	for_each_from(cell, items, 1)
-	{
-		List *rest = list_nth(other_sides, foreach_current_index(cell) - 1);
-
-		fix_opfuncids(linitial(rest));
-		fix_opfuncids(lfirst(cell));
-		lfirst(cell) = list_concat(lfirst(cell), rest);
-	}
-	fix_opfuncids(linitial(items));
 	return items;
 }

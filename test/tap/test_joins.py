@@ -96,7 +96,9 @@ class Joins(test_pushdown.Pushdown):
 
     def test_members_of_rows_with_many_matches(self):
         lines = "".join(f'{{"j":{{"k":{n % 4},"s":"{n % 7}"}}}}\n' for n in range(900))
-        self.node.create_table("nested", "j jsonb", filename=self.node.write("n", lines))
+        self.node.create_table(
+            "nested", "j jsonb", filename=self.node.write("n", lines)
+        )
         self.compare(
             "SELECT j ->> 's', count(*), sum(n) FROM nested "
             "JOIN small ON i2 = (j ->> 'k')::int GROUP BY 1"

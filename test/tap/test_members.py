@@ -217,7 +217,8 @@ class Members(ClusterTest):
         self.node.create_table("times", "j jsonb", filename=self.node.write("t", lines))
         self.session = self.node.connect()
         self.session.execute(
-            "SET timezone = 'America/New_York'; CREATE TABLE stored_times AS TABLE times"
+            "SET timezone = 'America/New_York'; "
+            "CREATE TABLE stored_times AS TABLE times"
         )
         query = "SELECT t::text, n FROM (SELECT (j ->> 't')::timestamptz t, count(*) n "
         query += "FROM $table GROUP BY 1) q"
