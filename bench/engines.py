@@ -18,7 +18,7 @@ from tasks import BASELINE, PEERS, Task
 Rows = list[list[str | None]]
 
 # Quick statements are repeated for this long, and slow ones for no longer.
-LEAST_SECONDS = 0.1
+LEAST_SECONDS = 0.4
 MOST_SECONDS = 4.0
 
 # Or ClickHouse would ask a cloud's metadata service for its region.
