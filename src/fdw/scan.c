@@ -184,13 +184,17 @@ count_filtered(JsonlScan *scan)
 	InstrCountFiltered2(scan->node, jsonl_reader_take_filtered(scan->reader));
 }
 
+/* The slot frees a row that came from a file, so no reset may do so first. */
 static bool
 read_spool(JsonlScan *scan, TupleTableSlot *slot)
 {
 	TupleTableSlot *spooled = scan->spooled;
+	MemoryContext caller = MemoryContextSwitchTo(spooled->tts_mcxt);
+	bool has_row = !tuplestore_ateof(scan->spool) &&
+				   tuplestore_gettupleslot(scan->spool, true, false, spooled);
 
-	if (tuplestore_ateof(scan->spool) ||
-		!tuplestore_gettupleslot(scan->spool, true, false, spooled))
+	MemoryContextSwitchTo(caller);
+	if (!has_row)
 		return false;
 	slot_getallattrs(spooled);
 	memcpy(slot->tts_values, spooled->tts_values,

@@ -26,6 +26,13 @@ class AwkwardPlans(ScanTest):
             WHERE EXISTS (SELECT FROM t WHERE t.n > few.n * 404)"""
         self.assertEqual(self.rows(early), [(49,)])
 
+    def test_repeated_scan_that_outgrows_memory(self):
+        self.table(numbered(0, 20_000), "n text")
+        self.db.execute("SET work_mem = '64kB'; SET enable_material = off")
+        query = """SELECT sum(length(n)) FROM generate_series(1, 4) g
+            LEFT JOIN t ON length(n || repeat('x', g)) > 8"""
+        self.assertEqual(self.rows(query), [(50_000,)])
+
     def test_partitions_pruned_at_run_time(self):
         path = self.write("f", numbered(0, 100_000))
         self.db.execute(
