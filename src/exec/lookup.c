@@ -18,6 +18,9 @@
 #include "exec/terms.h"
 #include "row/narrow.h"
 
+/* All of a batch's rows may have the same match, and terms copy from each. */
+#define MOST_MATCHED_BYTES ((size_t) 1024 * 1024)
+
 /* A group's state has the first in its "value". */
 typedef struct Match
 {
@@ -35,6 +38,7 @@ typedef struct Lookup
 	List *outer_keys;
 	JsonlGroups groups;
 	Match *no_match; /* all NULL */
+	size_t widest;	 /* the bytes of the largest inner row */
 
 	JsonlBatch waiting; /* the outer rows that are yet to be looked up */
 	int outer_width;
@@ -57,6 +61,7 @@ keep_inner_row(Lookup *lookup, const JsonlBatch *batch, int row,
 {
 	MemoryContext caller = MemoryContextSwitchTo(lookup->groups.context);
 	Match *match = make_match(lookup);
+	size_t width = 0;
 
 	for (int i = 0; i < lookup->inner_type->natts; i++)
 	{
@@ -64,12 +69,15 @@ keep_inner_row(Lookup *lookup, const JsonlBatch *batch, int row,
 			TupleDescAttr(lookup->inner_type, i);
 		JsonlVector vector = batch->columns[i];
 
-		match->columns[i].isnull = vector.nulls[row];
+		match->columns[i] = (NullableDatum){0, vector.nulls[row]};
+		if (vector.nulls[row])
+			continue;
 		match->columns[i].value =
-			vector.nulls[row] ?
-				(Datum) 0 :
-				datumCopy(vector.values[row], type->attbyval, type->attlen);
+			datumCopy(vector.values[row], type->attbyval, type->attlen);
+		width +=
+			datumGetSize(vector.values[row], type->attbyval, type->attlen);
 	}
+	lookup->widest = Max(lookup->widest, width);
 	match->next = (Match *) DatumGetPointer(state->value);
 	state->value = PointerGetDatum(match);
 	MemoryContextSwitchTo(caller);
@@ -104,11 +112,14 @@ static void
 find_first_matches(Lookup *lookup)
 {
 	JsonlBatch outer = lookup->waiting;
-	const uint32 *places = jsonl_groups_find(&lookup->groups, &outer);
+	int most_rows = (int) (MOST_MATCHED_BYTES / (lookup->widest + 1)) + 1;
+	const uint32 *places;
 	bool keeps_unmatched = IS_OUTER_JOIN(lookup->type);
 	bool keeps_matched = lookup->type != JOIN_ANTI;
 	int count = 0;
 
+	outer.count = Min(outer.count, most_rows);
+	places = jsonl_groups_find(&lookup->groups, &outer);
 	jsonl_drop_first_rows(&lookup->waiting, outer.count);
 	memcpy(lookup->columns, outer.columns,
 		   lookup->outer_width * sizeof(JsonlVector));

@@ -42,17 +42,36 @@ measure_texts(JsonlTerm *term, const JsonlBatch *batch)
 	return (JsonlVector){term->results.values, texts.nulls};
 }
 
+/*
+ * Neighbours under a root or from one array can share a large value.  Taking
+ * the last result again keeps memory from growing with their number.
+ */
+static inline bool
+repeat_result(JsonlVector results, JsonlVector input, const uint16 *rows,
+			  int i)
+{
+	if (likely(i == 0 || input.values[rows[i]] != input.values[rows[i - 1]]) ||
+		input.nulls[rows[i]] || input.nulls[rows[i - 1]])
+		return false;
+	results.values[rows[i]] = results.values[rows[i - 1]];
+	results.nulls[rows[i]] = results.nulls[rows[i - 1]];
+	return true;
+}
+
 static void
 call_for_rows(JsonlTerm *term, JsonlVector input, const uint16 *rows,
 			  int count)
 {
 	JsonlVector results = term->results;
 	FunctionCallInfo call = term->call;
+	bool may_share = !((JsonlTerm *) linitial(term->inputs))->by_value;
 
 	for (int i = 0; i < count; i++)
 	{
 		int row = rows[i];
 
+		if (may_share && repeat_result(results, input, rows, i))
+			continue;
 		call->isnull = input.nulls[row];
 		*term->call_input = input.values[row];
 		if (!call->isnull)
@@ -175,6 +194,9 @@ evaluate_rows(JsonlTerm *term, JsonlBatch *batch)
 		Datum *value = &term->results.values[row];
 		bool *isnull = &term->results.nulls[row];
 
+		if (term->kind == JSONL_TERM_MEMBER &&
+			repeat_result(term->results, inputs[0], batch->rows, i))
+			continue;
 		for (int input = 0; input < input_count; input++)
 		{
 			slot->tts_values[input] = inputs[input].values[row];
@@ -187,7 +209,7 @@ evaluate_rows(JsonlTerm *term, JsonlBatch *batch)
 		if (!term->by_value && !*isnull)
 			held += keep_result(term, value);
 
-		/* Members are no larger than the lines that the batch holds. */
+		/* Members are no larger than the values that the batch holds. */
 		if (held > MOST_RESULT_BYTES && term->kind != JSONL_TERM_MEMBER)
 			batch->count = i + 1;
 		if (!term->context->ecxt_per_tuple_memory->isReset)

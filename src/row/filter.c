@@ -183,6 +183,11 @@ filter_values(const JsonlFilter *filter, JsonlTest test,
 	const JsonlFilter copy = *filter;
 	JsonlVector vector = column->vector;
 	bool has_pending = column->has_pending;
+
+	/* An operator may copy its input, which many rows can share. */
+	bool may_share = test == JSONL_CALL && column->rule.is_outer;
+	int tested = -1;
+	bool has_passed = false;
 	int kept = 0;
 
 	for (int i = 0; i < count; i++)
@@ -193,8 +198,16 @@ filter_values(const JsonlFilter *filter, JsonlTest test,
 		if (unlikely(has_pending) &&
 			column->states[row] == JSONL_VALUE_PENDING)
 			kept++;
+		else if (may_share && tested >= 0 &&
+				 jsonl_rows_share_value(columns, column, row, tested))
+			kept += has_passed;
 		else
-			kept += passes(&copy, test, vector.values[row], vector.nulls[row]);
+		{
+			has_passed =
+				passes(&copy, test, vector.values[row], vector.nulls[row]);
+			kept += has_passed;
+			tested = row;
+		}
 	}
 	return kept;
 }

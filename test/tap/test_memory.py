@@ -89,6 +89,24 @@ class Flat(ScanTest):
         query = "SELECT count(num_nulls(j, s, a, v)) FROM t WHERE s LIKE '%x%'"
         self.assert_flat(query)
         self.assertEqual(self.rows(query), [(1000,)])
+        member = "SELECT max(octet_length(j ->> 'k')) FROM t"
+        self.assert_flat(
+            member, "SELECT count(*) FROM t WHERE (s ILIKE '_y') OR s = ''"
+        )
+        self.assert_flat("SELECT count(*) FROM t WHERE s ILIKE '_x'")
+        self.table(content, "j jsonb OPTIONS (path '$.big'), rows jsonb")
+        self.assert_flat(member + ", jsonb_array_elements(rows)")
+
+    def test_large_value_that_rows_are_joined_with(self):
+        self.table(b'{"n":1}\n' * 600, "n int")
+        self.db.execute(
+            f"""CREATE TABLE big AS
+            SELECT 1 AS n, jsonb_build_object('k', repeat('x', {MIB})) AS j"""
+        )
+        query = "SELECT sum(octet_length(j ->> 'k')) FROM t JOIN big USING (n)"
+        self.assertIn("Tables Joined", str(self.plan(query)))
+        self.assert_flat(query)
+        self.assertEqual(self.rows(query), [(600 * MIB,)])
 
     def test_a_million_rejected_lines(self):
         bad = b'{"n":\n{"n":"x"}\n{"a":[[1],2]}\n' + b"{'n':1}\n"
