@@ -40,6 +40,9 @@ plan_node(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 	node->scan.plan.qual = lthird(path->custom_private);
 	node->custom_plans = children;
 	node->methods = &jsonl_aggregate_methods;
+
+	/* A joined table may grow too large, which invalidates no stored plan. */
+	root->glob->transientPlan |= list_length(children) > 1;
 	return &node->scan.plan;
 }
 

@@ -111,3 +111,13 @@ class Joins(test_pushdown.Pushdown):
             self.session.execute(f"SET work_mem = '{memory}'")
             self.compare(query)
             self.assertEqual(self.count_joins(), joins)
+
+    def test_a_prepared_plan_does_not_outlast_a_tables_smallness(self):
+        self.session.execute(
+            "SET work_mem = '64kB'; CREATE TEMP TABLE growing (n int); "
+            "PREPARE counting AS SELECT count(*) FROM nulling JOIN growing ON n = id"
+        )
+        for is_joined in True, False:
+            plan = self.session.execute("EXPLAIN EXECUTE counting").fetchall()
+            self.assertEqual("Tables Joined" in str(plan), is_joined)
+            self.session.execute("INSERT INTO growing TABLE large")
