@@ -34,12 +34,13 @@ SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY f), percentile_disc(1) WITHIN
 	percentile_cont(0.5) WITHIN GROUP (ORDER BY f), percentile_disc(0) WITHIN GROUP (ORDER BY d),
 	percentile_disc(0.5) WITHIN GROUP (ORDER BY i) FILTER (WHERE i = 0) FROM t;
 
--- An aggregate needs its privilege.
+-- An aggregate needs its privilege, as does a function that the node stands in for.
 CREATE ROLE regress_jsonl_counter;
 GRANT SELECT ON t TO regress_jsonl_counter;
-REVOKE EXECUTE ON FUNCTION sum(int) FROM PUBLIC;
+REVOKE EXECUTE ON FUNCTION sum(int), length(text) FROM PUBLIC;
 SET ROLE regress_jsonl_counter;
 SELECT k, sum(i) FROM t GROUP BY k;
+SELECT max(length(k)) FROM t;
 RESET ROLE;
 
 -- Aggregates that share one state

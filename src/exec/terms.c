@@ -318,6 +318,9 @@ jsonl_term_create(Expr *expression, const JsonlBatchSource *source)
 	term->is_padded = text_column(expression, source) != NULL;
 	if (!column || term->kind != JSONL_TERM_COLUMN)
 		term->results = jsonl_make_vector();
+	if (column && IsA(expression, FuncExpr))
+		jsonl_check_function(((FuncExpr *) expression)->funcid,
+							 OBJECT_FUNCTION);
 	if (column)
 		term->column = column->varattno - 1;
 	else if (IsA(expression, Const))
