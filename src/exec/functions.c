@@ -120,7 +120,6 @@ choose_method(const Aggref *call, Oid type)
 			return BY_FLOAT_SUM;
 		case F_AVG_FLOAT8:
 			return BY_FLOAT_AVERAGE;
-
 		default:
 			break;
 	}
@@ -350,31 +349,14 @@ static void
 unpack_parcels(const JsonlAggregate *aggregate, const JsonlBatch *batch,
 			   JsonlVector parcels, JsonlPartial *states, const uint32 *places)
 {
+	JsonlUnpacking unpacking = {*batch, parcels, places};
 	JsonlVector vector = jsonl_make_vector();
 	JsonlBatch values = jsonl_make_batch(NULL);
 	uint32 value_places[JSONL_BATCH_LINES];
 
-	for (int i = 0; i < batch->count; i++)
-	{
-		int row = batch->rows[i];
-		size_t offset = 0;
-		int count = !parcels.nulls[row];
-
-		while (count > 0)
-		{
-			count = jsonl_parcel_take(&aggregate->parcels,
-									  DatumGetByteaP(parcels.values[row]),
-									  &offset, vector.values + values.count,
-									  JSONL_BATCH_LINES - values.count);
-			for (int j = 0; j < count; j++)
-				value_places[values.count++] = places ? places[row] : 0;
-			if (values.count < JSONL_BATCH_LINES)
-				break;
-			keep_values(aggregate, &values, vector, states, value_places);
-			values.count = 0;
-		}
-	}
-	keep_values(aggregate, &values, vector, states, value_places);
+	while ((values.count = jsonl_parcels_take(&aggregate->parcels, &unpacking,
+											  vector.values, value_places)))
+		keep_values(aggregate, &values, vector, states, value_places);
 }
 
 /* Returns how many of the rows it took.  The commonest get their own loops. */

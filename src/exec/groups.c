@@ -351,7 +351,6 @@ jsonl_groups_init(JsonlGroups *groups, List *keys, int state_count,
 	groups->keys = keys;
 	groups->spill = spill;
 	groups->state_count = state_count;
-
 	groups->row_cells =
 		palloc(key_count * JSONL_BATCH_LINES * sizeof(JsonlKeyCell));
 }
@@ -364,6 +363,5 @@ jsonl_groups_reset(JsonlGroups *groups)
 	groups->is_closed = false;
 	groups->states = NULL;
 	groups->cells = NULL;
-
 	groups->buckets = NULL;
 }

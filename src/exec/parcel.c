@@ -11,6 +11,7 @@
 
 #include "base/compat.h"
 #include "exec/parcel.h"
+#include "exec/terms.h"
 
 #define FIRST_ROOM 32
 
@@ -69,21 +70,36 @@ jsonl_parcels_add(const JsonlParcels *parcels, const JsonlBatch *batch,
 }
 
 int
-jsonl_parcel_take(const JsonlParcels *parcels, const bytea *parcel,
-				  size_t *offset, Datum *values, int most)
+jsonl_parcels_take(const JsonlParcels *parcels, JsonlUnpacking *from,
+				   Datum *values, uint32 *places)
 {
-	const char *at = VARDATA(parcel) + *offset;
-	const char *end = (const char *) parcel + VARSIZE(parcel);
 	int count = 0;
 
-	Assert(VARATT_IS_4B_U(parcel));
-	for (; count < most && at < end; at += INTALIGN(size_of(parcels, at)))
+	for (; from->batch.count > 0; jsonl_drop_first_rows(&from->batch, 1))
 	{
-		if (parcels->by_value)
-			memcpy(&values[count++], at, sizeof(Datum));
-		else
-			values[count++] = PointerGetDatum(at);
+		int row = *from->batch.rows;
+		const char *parcel = DatumGetPointer(from->vector.values[row]);
+		uint32 place = from->places ? from->places[row] : 0;
+		const char *at;
+		const char *end;
+
+		if (from->vector.nulls[row])
+			continue;
+		Assert(VARATT_IS_4B_U(parcel));
+		at = VARDATA(parcel) + from->offset;
+		end = parcel + VARSIZE(parcel);
+		for (; count < JSONL_BATCH_LINES && at < end; count++)
+		{
+			if (parcels->by_value)
+				memcpy(&values[count], at, sizeof(Datum));
+			else
+				values[count] = PointerGetDatum(at);
+			places[count] = place;
+			at += INTALIGN(size_of(parcels, at));
+		}
+		from->offset = at < end ? at - VARDATA(parcel) : 0;
+		if (at < end)
+			break;
 	}
-	*offset = at - VARDATA(parcel);
 	return count;
 }

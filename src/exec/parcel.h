@@ -22,11 +22,18 @@ extern size_t jsonl_parcels_add(const JsonlParcels *parcels,
 								const JsonlBatch *batch, JsonlVector vector,
 								JsonlPartial *states, const uint32 *places);
 
-/*
- * Take up to "most" values from a parcel, which they point into, and return
- * their count.  *offset starts at 0.
- */
-extern int jsonl_parcel_take(const JsonlParcels *parcels, const bytea *parcel,
-							 size_t *offset, Datum *values, int most);
+/* What is left of a batch of parcels, each with its group's place, if any. */
+typedef struct JsonlUnpacking
+{
+	JsonlBatch batch;
+	JsonlVector vector;
+	const uint32 *places;
+	size_t offset; /* in the first parcel's data */
+} JsonlUnpacking;
+
+/* Up to a batch of values, which point into the parcels; returns how many. */
+extern int jsonl_parcels_take(const JsonlParcels *parcels,
+							  JsonlUnpacking *from, Datum *values,
+							  uint32 *places);
 
 #endif

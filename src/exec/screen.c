@@ -1,7 +1,6 @@
 /*
  * screen.c
- *	  Drops the rows that surely fail a scan's conditions, before they are
- *built.
+ *	  Drops rows that surely fail a scan's conditions, before building them.
  *
  * All is in the context that the screen was made in.
  */

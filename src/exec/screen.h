@@ -1,7 +1,6 @@
 /*
  * screen.h
- *	  Drops the rows that surely fail a scan's conditions, before they are
- *built.
+ *	  Drops rows that surely fail a scan's conditions, before building them.
  *
  * The reader's filters each test one column, and have the last word.  This
  * takes members of jsonb, OR and the like, and never raises: it keeps a row

@@ -9,7 +9,6 @@
 
 #include "nodes/execnodes.h"
 
-#include "json/scanner.h"
 #include "row/reader.h"
 
 typedef struct JsonlBatchSource
@@ -48,14 +47,6 @@ extern JsonlIntake *jsonl_intake_create(const JsonlBatchSource *source);
 
 /* Those of the source's next rows that pass, if any; false at the end. */
 extern bool jsonl_intake_next(JsonlIntake *intake, JsonlBatch *batch);
-
-/* With room for a batch, and no NULLs. */
-static inline JsonlVector
-jsonl_make_vector(void)
-{
-	return (JsonlVector){palloc0(JSONL_BATCH_LINES * sizeof(Datum)),
-						 palloc0(JSONL_BATCH_LINES * sizeof(bool))};
-}
 
 /* An empty batch, whose rows are the first "count" of the vectors. */
 extern JsonlBatch jsonl_make_batch(const JsonlVector *columns);

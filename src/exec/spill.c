@@ -4,8 +4,8 @@
  *
  * A file is a series of blocks, each of which is read back as one batch.  A
  * row is a flag for each column that is NULL, and then the other values, each
- * aligned as in a tuple, but to an int at least.  Everything is in the context
- *that the spill was made in.
+ * aligned as in a tuple, but to an int at least.  All is in the context that
+ * the spill was made in.
  */
 #include "postgres.h"
 

@@ -294,8 +294,7 @@ typedef struct Numbering
 	int first_attno;
 } Numbering;
 
-/* The other side's columns are numbered in the order in which it gives them.
- */
+/* The other side's columns are numbered in the order that it gives them. */
 static Node *
 renumber(Node *node, void *argument)
 {

@@ -24,8 +24,7 @@ jsonl_prepare_peek(JsonlColumns *columns, JsonlPeek *peek)
 	for (int i = list_length(keys) - 1; i >= 0; i--)
 		seen = list_make1(makeDefElem(list_nth(keys, i), (Node *) seen, -1));
 	peek->narrowing = jsonl_narrow_column(columns, column, (Node *) seen);
-	peek->vector = (JsonlVector){palloc0(JSONL_BATCH_LINES * sizeof(Datum)),
-								 palloc0(JSONL_BATCH_LINES * sizeof(bool))};
+	peek->vector = jsonl_make_vector();
 }
 
 static int

@@ -9,6 +9,7 @@
 #define JSONL_READER_H
 
 #include "input/input.h"
+#include "json/scanner.h"
 #include "row/rejects.h"
 #include "row/shape.h"
 
@@ -108,6 +109,14 @@ typedef struct JsonlVector
 	/* If set, a batch leaves values unbuilt; see row/narrow.h. */
 	struct JsonlNarrowing *narrowing;
 } JsonlVector;
+
+/* With room for a batch, and no NULLs. */
+static inline JsonlVector
+jsonl_make_vector(void)
+{
+	return (JsonlVector){palloc0(JSONL_BATCH_LINES * sizeof(Datum)),
+						 palloc0(JSONL_BATCH_LINES * sizeof(bool))};
+}
 
 typedef struct JsonlBatch
 {
