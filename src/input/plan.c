@@ -176,8 +176,7 @@ jsonl_plan_add_rest(JsonlPlan *plan, JsonlUnit unit)
 	} while (unit.start < size);
 }
 
-/* Returns its number, which is the old one if an earlier pass has listed it.
- */
+/* Returns its number: the old one, if an earlier pass has listed it. */
 static uint32
 add_file(JsonlPlan *plan, const JsonlFile *file)
 {

@@ -145,8 +145,7 @@ jsonl_plan_rewind_shared(JsonlPlan *plan)
 		pg_atomic_write_u32(&plan->shared->stage, UNCHOSEN);
 }
 
-/* Workers may still be running, and one of them may be replacing the arrays.
- */
+/* Workers may still run, and one of them may be replacing the arrays. */
 void
 jsonl_plan_withdraw(JsonlPlan *plan)
 {

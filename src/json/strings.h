@@ -34,8 +34,7 @@ jsonl_unescape(char *into, JsonlText string, bool replace)
 	JsonlLanes first = jsonl_load_lanes(string.start + 1);
 	JsonlLanes second = jsonl_load_lanes(string.start + 1 + sizeof(first));
 
-	/* Most are short and plain.  A backslash beyond the end only costs time.
-	 */
+	/* Most are short and plain.  A backslash past the end only costs time. */
 	if (string.length - 2 <= 2 * sizeof(first) &&
 		jsonl_first_lane((first == '\\') | (second == '\\')) == sizeof(first))
 	{

@@ -1,7 +1,6 @@
 /*
  * x86_body.h
- *	  The vector primitives that the x86-64 variants share; see
- *variant_plain.c.
+ *	  The vector primitives that the x86-64 variants share.
  */
 #include <immintrin.h>
 
