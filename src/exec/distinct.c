@@ -15,8 +15,8 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "base/hashing.h"
 #include "exec/distinct.h"
-#include "exec/hashing.h"
 #include "exec/spill.h"
 
 #define FIRST_BITS 11

@@ -12,8 +12,8 @@
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
+#include "base/hashing.h"
 #include "exec/groups.h"
-#include "exec/hashing.h"
 #include "exec/terms.h"
 
 #define FIRST_CAPACITY 64

@@ -11,8 +11,8 @@
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
+#include "base/hashing.h"
 #include "exec/calendar.h"
-#include "exec/hashing.h"
 #include "exec/terms.h"
 #include "json/variant.h"
 #include "row/filter.h"

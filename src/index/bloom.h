@@ -9,9 +9,7 @@
 #ifndef JSONL_BLOOM_H
 #define JSONL_BLOOM_H
 
-#include "common/hashfn.h"
-
-#include "base/compat.h"
+#include "base/hashing.h"
 #include "row/filter.h"
 
 #define JSONL_BUCKET_WORDS 8
@@ -32,16 +30,9 @@ jsonl_scramble(uint64 bits)
 static inline uint64
 jsonl_bloom_hash(Oid type, int length, Datum value)
 {
-	const char *bytes = DatumGetPointer(value);
-
 	if (jsonl_is_integer_type(type))
 		return jsonl_scramble(jsonl_sign_extended(type, value)) | 1;
-	if (length < 0)
-	{
-		length = (int) VARSIZE_ANY_EXHDR(bytes);
-		bytes = VARDATA_ANY(bytes);
-	}
-	return hash_bytes_extended((const unsigned char *) bytes, length, 0) | 1;
+	return jsonl_scramble(jsonl_hash_bytes(jsonl_bytes_of(value, length))) | 1;
 }
 
 static inline size_t

@@ -82,6 +82,7 @@ gather_hashes(JsonlGatherer *gatherer, const Datum *values, int count)
 {
 	const TypeCacheEntry *type = gatherer->facet->type;
 	size_t most = gatherer->hash_count + count;
+	uint64 hashes[JSONL_BATCH_LINES];
 
 	if (2 * most >= gatherer->slot_count)
 	{
@@ -97,14 +98,28 @@ gather_hashes(JsonlGatherer *gatherer, const Datum *values, int count)
 		pfree(old);
 	}
 	for (int i = 0; i < count; i++)
-		add_hash(gatherer,
-				 jsonl_bloom_hash(type->type_id, type->typlen, values[i]));
+	{
+		hashes[i] = jsonl_bloom_hash(type->type_id, type->typlen, values[i]);
+		__builtin_prefetch(
+			&gatherer->slots[hashes[i] >> 1 & (gatherer->slot_count - 1)]);
+	}
+	for (int i = 0; i < count; i++)
+		add_hash(gatherer, hashes[i]);
 }
 
 static inline int
 compare(JsonlGatherer *gatherer, Datum left, Datum right)
 {
-	return gatherer->order.comparator(left, right, &gatherer->order);
+	JsonlText a;
+	JsonlText b;
+	int order;
+
+	if (!gatherer->facet->is_bytewise)
+		return gatherer->order.comparator(left, right, &gatherer->order);
+	a = jsonl_bytes_of(left, -1);
+	b = jsonl_bytes_of(right, -1);
+	order = memcmp(a.start, b.start, Min(a.length, b.length));
+	return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
 }
 
 /* False if they have been given up. */
@@ -235,23 +250,27 @@ take_bound(JsonlGatherer *gatherer, JsonlSummary *summary, JsonlSide side)
 }
 
 static void
-make_filter(const JsonlGatherer *gatherer, JsonlSummary *summary, double bits)
+make_filter(JsonlGatherer *gatherer, JsonlSummary *summary, double bits)
 {
 	uint32 buckets = (uint32) ceil(bits / (JSONL_BUCKET_SIZE * BITS_PER_BYTE));
+	uint64 *hashes = gatherer->slots;
+	size_t count = 0;
 	uint8 *filter;
 
 	if (buckets > JSONL_STRIPES)
 		buckets = TYPEALIGN(JSONL_STRIPES, buckets);
 	filter = palloc0(buckets * JSONL_BUCKET_SIZE);
+
+	/* Closing the table's gaps first spares a branch that none can predict. */
 	for (size_t i = 0; i < gatherer->slot_count; i++)
 	{
-		uint64 hash = gatherer->slots[i];
-
-		if (hash != 0)
-			jsonl_add_to_bucket(filter + jsonl_bucket_of(hash, buckets) *
-											 JSONL_BUCKET_SIZE,
-								hash);
+		hashes[count] = hashes[i];
+		count += hashes[i] != 0;
 	}
+	for (size_t i = 0; i < count; i++)
+		jsonl_add_to_bucket(filter + jsonl_bucket_of(hashes[i], buckets) *
+										 JSONL_BUCKET_SIZE,
+							hashes[i]);
 	summary->buckets = buckets;
 	summary->filter = filter;
 }

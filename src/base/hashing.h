@@ -2,8 +2,8 @@
  * hashing.h
  *	  Hashes and compares values by their bytes.
  */
-#ifndef JSONL_EXEC_HASHING_H
-#define JSONL_EXEC_HASHING_H
+#ifndef JSONL_HASHING_H
+#define JSONL_HASHING_H
 
 #include "base/compat.h"
 #include "json/json.h"
