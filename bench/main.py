@@ -28,6 +28,9 @@ from sections import SECTIONS
 from tasks import BASELINE, ENGINES, OURS, Case, Task
 
 OUTPUT = HERE.parent / "build" / "bench"
+
+# Our own ways differ by less than the host's speed drifts, so they take turns.
+CLOSE_TURNS = 3
 CHANGED_SETTINGS = """
 SELECT string_agg(name || ' = ' || current_setting(name), ', ') FROM pg_settings
 WHERE source IN ('configuration file', 'command line') AND setting <> boot_val
@@ -121,11 +124,15 @@ def check(case: Case, timings: dict[str, Timing], engines: Engines) -> Iterator[
 
 def run(result: Result, args: argparse.Namespace, engines: Engines) -> None:
     case = result.case
-    timings = {}
-    for task in (case.ours, *case.rivals, *case.also):
+    timings: dict[str, Timing] = {}
+    tasks = (case.ours, *case.rivals, *case.also)
+    turns = CLOSE_TURNS if all(task.engine == OURS for task in tasks) else 1
+    for task in tasks * turns:
         try:
             if task.engine in args.engines:
-                timings[task.label] = measure(task, args, engines)
+                timing = measure(task, args, engines)
+                earlier = timings.get(task.label, timing)
+                timings[task.label] = min(timing, earlier, key=lambda t: t.seconds)
         except EngineError as error:
             result.problems.append(f"{task.label}: {str(error)[:500]}")
     result.seconds = {label: timing.seconds for label, timing in timings.items()}

@@ -14,14 +14,15 @@ from tasks import BASELINE, OURS, PEERS, Case
 
 FASTER_PEER = "the faster peer"
 METHOD = """\
-Times are milliseconds with the files in the page cache: the best of {repeats} runs,
-of more for very quick queries, and of fewer once {most:g} seconds are spent. Runs of
-`parser 'json-c'` and of file_fdw + jsonb on large files are not repeated. A ratio is
-the time of the fastest rival over that of jsonl_fdw, so higher is better. The peers run
-in process, pinned to as many cores as PostgreSQL has processes, and are told only of
-the columns that a query reads. Files hold {size} MiB before compression: a quarter
-of that for each family of types, half for the everyday queries and four times as much
-for the index. The peers are not repeated on that last file."""
+Times are milliseconds with the files in the page cache: the best of {repeats} runs, of
+more for quick queries and where all rivals are jsonl_fdw too, and of fewer once
+{most:g} seconds are spent. Runs of `parser 'json-c'` and of file_fdw + jsonb on large
+files are not repeated. A ratio is the time of the fastest rival over that of
+jsonl_fdw, so higher is better. The peers run in process, pinned to as many cores as
+PostgreSQL has processes, and are told only of the columns that a query reads. Files
+hold {size} MiB before compression: a quarter of that for each family of types, half
+for the everyday queries and four times as much for the index. The peers are not
+repeated on that last file."""
 
 
 @dataclass
