@@ -1,6 +1,6 @@
 /*
  * hashing.h
- *	  Hashes and compares values by their bytes.
+ *	  Hashes values by their bytes.
  */
 #ifndef JSONL_HASHING_H
 #define JSONL_HASHING_H

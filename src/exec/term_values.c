@@ -117,11 +117,13 @@ make_calls(JsonlTerm *term, JsonlBatch *batch)
 	input = jsonl_term_evaluate(linitial(term->inputs), batch);
 	MemoryContextReset(context);
 	caller = MemoryContextSwitchTo(context);
-	for (int i = 0; term->is_calendar && i < batch->count;
-		 i += JSONL_CALENDAR_ROWS)
-		call_for_times(term, input, batch->rows + i,
-					   Min(batch->count - i, JSONL_CALENDAR_ROWS));
-	if (!term->is_calendar)
+	if (term->is_calendar)
+	{
+		for (int i = 0; i < batch->count; i += JSONL_CALENDAR_ROWS)
+			call_for_times(term, input, batch->rows + i,
+						   Min(batch->count - i, JSONL_CALENDAR_ROWS));
+	}
+	else
 		call_for_rows(term, input, batch->rows, batch->count);
 	MemoryContextSwitchTo(caller);
 	return term->results;

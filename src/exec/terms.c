@@ -19,10 +19,12 @@
 
 #include "base/call.h"
 #include "base/compat.h"
+#include "base/elements.h"
 #include "exec/calendar.h"
 #include "exec/terms.h"
 #include "row/filter.h"
 #include "row/matching.h"
+#include "row/member_keys.h"
 
 /* Each part that is a term of its own takes a vector. */
 #define MOST_BRANCHES 64
@@ -121,18 +123,6 @@ replace_inputs(Node *node, void *argument)
 	return node;
 }
 
-static List *
-arguments_of(Node *node, Oid *function)
-{
-	*function = IsA(node, OpExpr)	? ((OpExpr *) node)->opfuncid :
-				IsA(node, FuncExpr) ? ((FuncExpr *) node)->funcid :
-									  InvalidOid;
-	if (!OidIsValid(*function))
-		return NIL;
-	return IsA(node, OpExpr) ? ((OpExpr *) node)->args :
-							   ((FuncExpr *) node)->args;
-}
-
 /*
  * A strict call over one input and constants needs no interpreter.  If the
  * node is one, the position of that input; else -1.  Other results by
@@ -141,8 +131,8 @@ arguments_of(Node *node, Oid *function)
 static int
 input_of_call(const Inputs *inputs, Node *node)
 {
-	Oid function;
-	List *arguments = arguments_of(node, &function);
+	List *arguments;
+	Oid function = jsonl_called_function(node, &arguments);
 	int position = -1;
 	Node *input;
 	ListCell *cell;
@@ -155,8 +145,8 @@ input_of_call(const Inputs *inputs, Node *node)
 		if (!IsA(lfirst(cell), Const))
 			position = foreach_current_index(cell);
 	}
-	if (position < 0 || function >= FirstGenbkiObjectId ||
-		!func_strict(function) ||
+	if (position < 0 || !OidIsValid(function) ||
+		function >= FirstGenbkiObjectId || !func_strict(function) ||
 		!(get_typbyval(exprType(node)) ||
 		  jsonl_is_calendar_function(function, position)))
 		return -1;
@@ -170,8 +160,8 @@ static void
 prepare_call(JsonlTerm *term, Node *node, int position,
 			 const JsonlBatchSource *source)
 {
-	Oid function;
-	List *arguments = arguments_of(node, &function);
+	List *arguments;
+	Oid function = jsonl_called_function(node, &arguments);
 	JsonlTerm *input =
 		jsonl_term_create(list_nth(arguments, position), source);
 	ListCell *cell;
@@ -221,8 +211,7 @@ prepare_texts(JsonlTerm *term, Node *node, const Inputs *inputs)
 
 		if (array_contains_nulls(array))
 			return;
-		deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_INT,
-						  &values, NULL, &count);
+		count = jsonl_known_elements(array, &values);
 	}
 	for (int i = 0; i < count && count <= MOST_TEXTS; i++)
 		term->texts = lappend(term->texts, DatumGetTextP(values[i]));

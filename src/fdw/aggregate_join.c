@@ -316,19 +316,23 @@ renumber(Node *node, void *argument)
 }
 
 /* The joins' columns are numbered on from the table's. */
+static int
+first_attno_of(const RelOptInfo *table, const List *joins, int position)
+{
+	int attno = table->max_attr + 1;
+
+	for (int i = 0; i < position; i++)
+		attno += list_length(
+			((JsonlJoin *) list_nth(joins, i))->other->reltarget->exprs);
+	return attno;
+}
+
 static Node *
 renumber_all(const RelOptInfo *table, const List *joins, Node *node)
 {
-	Numbering numbering = {NULL, table->max_attr + 1};
-	ListCell *cell;
-
-	foreach(cell, joins)
-	{
-		numbering.join = lfirst(cell);
-		node = renumber(node, &numbering);
-		numbering.first_attno +=
-			list_length(numbering.join->other->reltarget->exprs);
-	}
+	for (int i = 0; i < list_length(joins); i++)
+		node = renumber(node, &(Numbering){list_nth(joins, i),
+										   first_attno_of(table, joins, i)});
 	return node;
 }
 
@@ -336,7 +340,6 @@ List *
 jsonl_join_items(const RelOptInfo *table, const List *joins, List *outputs)
 {
 	List *items = list_make1(renumber_all(table, joins, (Node *) outputs));
-	int first_attno = table->max_attr + 1;
 	ListCell *cell;
 
 	fix_opfuncids((Node *) items);
@@ -352,9 +355,9 @@ jsonl_join_items(const RelOptInfo *table, const List *joins, List *outputs)
 			item, renumber((Node *) join->inner_keys, &(Numbering){join, 1}));
 		fix_opfuncids((Node *) item);
 		item = lappend(lappend(item, makeInteger(join->type)),
-					   makeInteger(first_attno));
+					   makeInteger(first_attno_of(
+						   table, joins, foreach_current_index(cell))));
 		items = lappend(items, item);
-		first_attno += list_length(join->other->reltarget->exprs);
 	}
 	return items;
 }

@@ -27,6 +27,8 @@ extern void jsonl_add_distinct_paths(PlannerInfo *root, RelOptInfo *rel);
 
 /* aggregate_node.c */
 extern void jsonl_register_aggregate_node(void);
+
+/* aggregate_join.c */
 extern void jsonl_install_join_hook(void);
 
 /* foreign_scan.c, at execution */

@@ -21,7 +21,7 @@
 static inline uint64
 jsonl_scramble(uint64 bits)
 {
-	bits = (bits ^ bits >> 31) * UINT64CONST(0x9E3779B97F4A7C15);
+	bits = (bits ^ bits >> 31) * JSONL_HASH_MIXER;
 	bits = (bits ^ bits >> 29) * UINT64CONST(0xD6E8FEB86659FD93);
 	return bits ^ bits >> 32;
 }

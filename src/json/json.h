@@ -156,6 +156,15 @@ jsonl_same_bytes(JsonlText left, JsonlText right)
 	return jsonl_same_ends(left.start, right.start, left.length, 16);
 }
 
+/* The shorter comes first. */
+static inline int
+jsonl_order_texts(JsonlText left, JsonlText right)
+{
+	if (left.length != right.length)
+		return left.length < right.length ? -1 : 1;
+	return memcmp(left.start, right.start, left.length);
+}
+
 /* 2^64 divided by the golden ratio. */
 #define JSONL_HASH_MIXER UINT64_C(0x9E3779B97F4A7C15)
 

@@ -51,6 +51,12 @@ pass_escapes(JsonlScanner *scanner, const char *text, size_t at)
 	return at;
 }
 
+static inline bool
+ends_plain_text(char c)
+{
+	return c == '"' || (unsigned char) c < ' ';
+}
+
 /*
  * The first pass can be wrong about a run of escapes and the byte after it.
  * Setting that right also spares those who come this way again.
@@ -60,8 +66,7 @@ correct_stops(uint8_t *stops, const char *text, size_t at, size_t end)
 {
 	for (; at <= end; at++)
 		stops[at / 8] &= ~(1 << at % 8);
-	stops[end / 8] |= (text[end] == '"' || (unsigned char) text[end] < ' ')
-					  << end % 8;
+	stops[end / 8] |= ends_plain_text(text[end]) << end % 8;
 }
 
 /*
@@ -84,7 +89,7 @@ jsonl_pass_rest_of_string(JsonlScanner *scanner, size_t stop)
 			return JSONL_FAILED;
 		if (!scanner->lines.has_bad_character)
 			correct_stops(scanner->string_stops, text, stop, end);
-		stop = text[end] == '"' || (unsigned char) text[end] < ' ' ?
+		stop = ends_plain_text(text[end]) ?
 				   end :
 				   jsonl_next_bit(scanner->string_stops, end + 1);
 	}

@@ -24,12 +24,8 @@ jsonl_compare_keys(const void *left, const void *right)
 int
 jsonl_compare_texts(const void *left, const void *right)
 {
-	const JsonlText *a = left;
-	const JsonlText *b = right;
-
-	if (a->length != b->length)
-		return a->length < b->length ? -1 : 1;
-	return memcmp(a->start, b->start, a->length);
+	return jsonl_order_texts(*(const JsonlText *) left,
+							 *(const JsonlText *) right);
 }
 
 static inline bool

@@ -40,18 +40,27 @@ jsonl_constant_keys(const Node *node)
 }
 
 Oid
+jsonl_called_function(Node *node, List **arguments)
+{
+	*arguments = IsA(node, OpExpr)	 ? ((OpExpr *) node)->args :
+				 IsA(node, FuncExpr) ? ((FuncExpr *) node)->args :
+									   NIL;
+	return IsA(node, OpExpr)   ? ((OpExpr *) node)->opfuncid :
+		   IsA(node, FuncExpr) ? ((FuncExpr *) node)->funcid :
+								 InvalidOid;
+}
+
+Oid
 jsonl_binary_function(Node *node, Node **left, Node **right)
 {
-	List *arguments = IsA(node, OpExpr)	  ? ((OpExpr *) node)->args :
-					  IsA(node, FuncExpr) ? ((FuncExpr *) node)->args :
-											NIL;
+	List *arguments;
+	Oid function = jsonl_called_function(node, &arguments);
 
 	if (list_length(arguments) != 2)
 		return InvalidOid;
 	*left = linitial(arguments);
 	*right = lsecond(arguments);
-	return IsA(node, OpExpr) ? ((OpExpr *) node)->opfuncid :
-							   ((FuncExpr *) node)->funcid;
+	return function;
 }
 
 /* If the node takes a part of *whole by constant keys, those. */

@@ -7,7 +7,10 @@
 
 #include "nodes/primnodes.h"
 
-/* The function of an operator or a call with two arguments, or InvalidOid. */
+/* The function of an operator or a call, and its arguments; or InvalidOid. */
+extern Oid jsonl_called_function(Node *node, List **arguments);
+
+/* The same, if it has two arguments. */
 extern Oid jsonl_binary_function(Node *node, Node **left, Node **right);
 
 /* The C strings of a constant text or text[]; NIL for anything else. */

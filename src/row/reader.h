@@ -38,8 +38,7 @@ typedef struct JsonlScreen
 	int (*keep_rows)(void *argument, struct JsonlColumns *columns,
 					 uint16 *rows, int count);
 	void *argument;
-	List *peeks; /* the JsonlPeeks (row/peek.h) that it takes, at needed
-					columns */
+	List *peeks; /* its JsonlPeeks (row/peek.h), at needed columns */
 } JsonlScreen;
 
 /* Zero is a sound default for all but "options" and "shape". */

@@ -35,14 +35,6 @@ take_escaped(int encoding, const char **at)
 	return take_character(encoding, at);
 }
 
-static int
-compare(JsonlText left, JsonlText right)
-{
-	return left.length != right.length ?
-			   (int) left.length - (int) right.length :
-			   memcmp(left.start, right.start, left.length);
-}
-
 /* Passes a class such as [:digit:], a range or a character of a set. */
 static bool
 is_member(int encoding, const char **at, JsonlText character)
@@ -66,7 +58,8 @@ is_member(int encoding, const char **at, JsonlText character)
 		++*at;
 		high = take_escaped(encoding, at);
 	}
-	return compare(low, character) <= 0 && compare(character, high) <= 0;
+	return jsonl_order_texts(low, character) <= 0 &&
+		   jsonl_order_texts(character, high) <= 0;
 }
 
 /* Passes a ?, a set or a character.  A [ that is never closed is itself. */
@@ -89,7 +82,7 @@ takes(int encoding, const char **at, JsonlText character)
 		}
 	}
 	if (**at != '?')
-		return compare(take_escaped(encoding, at), character) == 0;
+		return jsonl_same_bytes(take_escaped(encoding, at), character);
 	++*at;
 	return true;
 }
